@@ -1,0 +1,1 @@
+//! Good models at once, without proofs: greedy construction, then local search.

@@ -1,0 +1,84 @@
+//! The front that engines share, with the region of it that is wanted.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use paretree_model::{Cost, Front, Loss, Point, Problem};
+
+/// A front that many threads may improve.
+pub struct Board<'a> {
+    /// What is being solved.
+    pub problem: &'a Problem,
+    front: Mutex<Front>,
+    max_loss: Option<Loss>,
+    watch: &'a (dyn Fn(&Front) + Sync),
+}
+
+impl<'a> Board<'a> {
+    /// Models whose loss exceeds `max_loss` are not wanted. `watch` sees the front after each change.
+    pub fn new(problem: &'a Problem, max_loss: Option<Loss>, watch: &'a (dyn Fn(&Front) + Sync)) -> Self {
+        Self { problem, front: Mutex::new(Front::new(problem)), max_loss, watch }
+    }
+
+    /// The front as it is now.
+    pub fn front(&self) -> Front {
+        self.lock().clone()
+    }
+
+    /// A model of this cost is of interest only if its loss is below this.
+    pub fn to_beat(&self, cost: Cost) -> Loss {
+        self.capped(self.lock().best(cost).loss)
+    }
+
+    /// The highest loss that a point of this cost on the final front can have. An engine that settles
+    /// its own models searches up to and including it.
+    pub fn to_match(&self, cost: Cost) -> Loss {
+        self.lock().best(cost).loss.min(self.max_loss.unwrap_or(Loss::MAX))
+    }
+
+    /// No model of at most this cost has a lower loss.
+    pub fn lower_bound(&self, cost: Cost) -> Loss {
+        self.lock().lower_bound(cost)
+    }
+
+    /// Whether no wanted point can be missing.
+    pub fn is_complete(&self) -> bool {
+        let front = self.lock();
+        front.steps().all(|cost| front.lower_bound(cost) >= self.capped(front.best(cost).loss))
+    }
+
+    /// See [`Front::offer`].
+    pub fn offer(&self, point: Point) -> bool {
+        debug_assert!(self.is_true(&point), "{point:?}");
+        self.change(|front| front.offer(point))
+    }
+
+    /// See [`Front::settle`].
+    pub fn settle(&self, point: Point) {
+        debug_assert!(self.is_true(&point), "{point:?}");
+        self.change(|front| front.settle(point));
+    }
+
+    /// See [`Front::prove`].
+    pub fn prove(&self, cost: Cost, loss: Loss) {
+        self.change(|front| front.prove(cost, loss));
+    }
+
+    fn is_true(&self, point: &Point) -> bool {
+        self.problem.allows(&point.model) && self.problem.score(point.model.clone()) == *point
+    }
+
+    fn capped(&self, loss: Loss) -> Loss {
+        self.max_loss.map_or(loss, |max_loss| loss.min(max_loss.saturating_add(1)))
+    }
+
+    fn change<T>(&self, change: impl FnOnce(&mut Front) -> T) -> T {
+        let mut front = self.lock();
+        let result = change(&mut front);
+        (self.watch)(&front);
+        result
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Front> {
+        self.front.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,1 @@
+//! Drawing inputs, asking a black box for their labels, and keeping its answers.

@@ -1,0 +1,18 @@
+//! paretree explains a black-box classifier with small models that a person can read.
+//!
+//! It samples the black box, finds every best trade-off between agreeing with it and being simple,
+//! and says how far the result carries over to inputs that it has not seen.
+
+pub mod blackbox;
+mod error;
+pub mod explain;
+pub mod export;
+pub mod pac;
+pub mod predicate;
+pub mod render;
+pub mod report;
+pub mod spec;
+pub mod table;
+
+pub use error::{Error, Result};
+pub use paretree_model as model;

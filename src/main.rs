@@ -1,0 +1,3 @@
+//! The `paretree` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! How many samples a guarantee needs, and which guarantee the samples support.

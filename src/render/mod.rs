@@ -1,0 +1,1 @@
+//! Views of a report for people: text, pictures, the plot and the page.

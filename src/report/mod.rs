@@ -1,0 +1,1 @@
+//! The report: everything that a run found, enough by itself to apply and draw its models.
