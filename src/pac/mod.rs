@@ -1,1 +1,5 @@
-//! How many samples a guarantee needs, and which guarantee the samples support.
+//! How far a front carries over to inputs that were not sampled.
+
+mod claim;
+
+pub use claim::{Claims, Guarantee, GuaranteeKind, Interval, IntervalBasis, IntervalSource};
