@@ -10,10 +10,11 @@ use std::time::{Duration, Instant};
 pub struct Stopped;
 
 /// A deadline and the flags that end work early. Clones share the flags.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Budget {
     deadline: Option<Instant>,
     flags: Vec<Arc<AtomicBool>>,
+    pause: Option<Arc<dyn Fn() + Send + Sync>>,
 }
 
 impl Budget {
@@ -25,7 +26,7 @@ impl Budget {
     /// This budget, ending at the latest `limit` from now.
     pub fn within(&self, limit: Duration) -> Self {
         let deadline = self.deadline.into_iter().chain(Instant::now().checked_add(limit)).min();
-        Self { deadline, flags: self.flags.clone() }
+        Self { deadline, ..self.clone() }
     }
 
     /// This budget, also ending once `flag` is set.
@@ -35,6 +36,11 @@ impl Budget {
         budget
     }
 
+    /// This budget, calling `pause` at each poll, where the polling thread may be made to wait its turn.
+    pub fn with_pause(&self, pause: Arc<dyn Fn() + Send + Sync>) -> Self {
+        Self { pause: Some(pause), ..self.clone() }
+    }
+
     /// Whether a flag, as opposed to the clock, has ended it.
     pub fn is_interrupted(&self) -> bool {
         self.flags.iter().any(|flag| flag.load(Ordering::Relaxed))
@@ -42,6 +48,9 @@ impl Budget {
 
     /// Whether work must stop. It reads the clock, so keep it out of the innermost loops.
     pub fn is_spent(&self) -> bool {
+        if let Some(pause) = &self.pause {
+            pause();
+        }
         self.is_interrupted() || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 

@@ -2,6 +2,7 @@
 
 pub(crate) mod diagram;
 pub(crate) mod rules;
+pub(crate) mod space;
 pub(crate) mod tree;
 
 use paretree_model::{Budget, Class};

@@ -1,0 +1,187 @@
+//! Keeps a table of pair counts up to date as its set of cells changes.
+
+use std::sync::OnceLock;
+
+use paretree_model::{Budget, Stopped};
+
+use super::histogram::{self, Histogram, Slots};
+use super::popcount::{self, Groups, Packer};
+use super::{CellSet, LANES, Lane, Pairs, Questions, Stats, kernel};
+
+/// Above this many bytes, a byte for each cell and question is not kept, and histograms do all the work.
+const MAX_ANSWER_BYTES: usize = 64 << 20;
+
+/// The cells' answers to the questions, in the forms that counting needs. Threads share it.
+pub(crate) struct Layout<'a> {
+    pub(crate) questions: &'a Questions<'a>,
+    /// For each question, the cells in which it holds.
+    pub(crate) sets: Vec<CellSet>,
+    answers: OnceLock<Vec<[u8; LANES]>>,
+    slots: OnceLock<Slots>,
+}
+
+impl<'a> Layout<'a> {
+    /// There must be fewer than 65,536 questions.
+    pub(crate) fn new(questions: &'a Questions<'a>) -> Self {
+        Self { questions, sets: questions.all_cells(), answers: OnceLock::new(), slots: OnceLock::new() }
+    }
+
+    fn answer_bytes(&self) -> usize {
+        self.questions.problem.cells.len() * self.sets.len().next_multiple_of(LANES)
+    }
+
+    fn answers(&self) -> &[[u8; LANES]] {
+        self.answers.get_or_init(|| {
+            let mut answers = vec![[0; LANES]; self.answer_bytes() / LANES];
+            transpose(&self.sets, &mut answers);
+            answers
+        })
+    }
+}
+
+kernel! {
+    fn transpose(sets: &[CellSet], answers: &mut [[u8; LANES]]) {
+        let width = sets.len().div_ceil(LANES);
+        for (byte, cells) in answers.chunks_mut(8 * width.max(1)).enumerate() {
+            for (block, sets) in sets.chunks(LANES).enumerate() {
+                let mut bits = [0u8; LANES];
+                for (bits, set) in bits.iter_mut().zip(sets) {
+                    *bits = (set.words()[byte / 8] >> (byte % 8 * 8)) as u8;
+                }
+                for (bit, cell) in cells.chunks_exact_mut(width).enumerate() {
+                    for (answer, bits) in cell[block].iter_mut().zip(bits) {
+                        *answer = bits >> bit & 1;
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Statistics to count over a layout. Threads share it.
+pub(crate) struct Counting<'a> {
+    pub(crate) layout: &'a Layout<'a>,
+    stats: &'a Stats,
+    groups: Option<Groups>,
+    /// Cycles to add one chunk of cells to one block.
+    chunk_cycles: usize,
+}
+
+impl<'a> Counting<'a> {
+    pub(crate) fn new(layout: &'a Layout<'a>, stats: &'a Stats) -> Self {
+        let groups = (layout.answer_bytes() <= MAX_ANSWER_BYTES).then(|| Groups::new(stats));
+        Self { layout, stats, groups, chunk_cycles: if counts_bits_in_vectors() { 2 } else { 6 } }
+    }
+
+    /// The table of the empty set.
+    pub(crate) fn pairs<L: Lane>(&self) -> Pairs<L> {
+        Pairs::new(self.layout.sets.len(), self.stats.channels())
+    }
+
+    /// The groups, if counting bits is the quicker way to apply a change of this many cells.
+    fn groups_if_quicker(&self, cells: usize) -> Option<&Groups> {
+        let (questions, features) = (self.layout.sets.len(), self.layout.questions.problem.features().len());
+        let by_histogram =
+            cells * features * (features + 8) + 2 * questions * questions * self.stats.channels();
+        let per_chunk = questions * questions.div_ceil(LANES) * self.chunk_cycles;
+        self.groups.as_ref().filter(|groups| groups.chunks(cells) * per_chunk <= by_histogram)
+    }
+}
+
+fn counts_bits_in_vectors() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return is_x86_feature_detected!("avx512bitalg");
+    #[cfg(not(target_arch = "x86_64"))]
+    true
+}
+
+/// One thread's room for counting. A table's lanes must be wide enough for the sums over its set.
+pub(crate) struct Counter<'a, L> {
+    counting: &'a Counting<'a>,
+    budget: &'a Budget,
+    packer: Packer,
+    histogram: Histogram<L>,
+    changes: [Vec<u32>; 2],
+}
+
+impl<'a, L: Lane> Counter<'a, L> {
+    pub(crate) fn new(counting: &'a Counting<'a>, budget: &'a Budget) -> Self {
+        let (packer, histogram, changes) = Default::default();
+        Self { counting, budget, packer, histogram, changes }
+    }
+
+    /// The table of a set.
+    pub(crate) fn count(&mut self, set: &CellSet) -> Result<Pairs<L>, Stopped> {
+        let mut pairs = self.counting.pairs();
+        self.change(&mut pairs, &CellSet::default(), set)?;
+        Ok(pairs)
+    }
+
+    /// Turns the table of `from` into that of `to`. After a stop, table and counter are of no use.
+    fn change(&mut self, pairs: &mut Pairs<L>, from: &CellSet, to: &CellSet) -> Result<(), Stopped> {
+        list_changes(from, to, &mut self.changes);
+        let Counting { layout, stats, .. } = *self.counting;
+        let [added, removed] = &self.changes;
+        if let Some(groups) = self.counting.groups_if_quicker(added.len() + removed.len()) {
+            for start in (0..added.len().max(removed.len())).step_by(popcount::BATCH) {
+                if start > 0 {
+                    self.budget.check()?;
+                }
+                let batch = [added, removed]
+                    .map(|cells| &cells[start.min(cells.len())..cells.len().min(start + popcount::BATCH)]);
+                self.packer.apply(pairs, (layout.answers(), groups), batch);
+            }
+        } else {
+            let slots = layout.slots.get_or_init(|| Slots::new(layout.questions));
+            for (cells, sign) in [(added, 1), (removed, -1)] {
+                for cells in cells.chunks(histogram::BATCH) {
+                    self.budget.check()?;
+                    self.histogram.count(pairs, (slots, stats), cells, sign);
+                }
+            }
+            self.histogram.flush(pairs, slots);
+        }
+        Ok(())
+    }
+}
+
+kernel! {
+    fn list_changes(from: &CellSet, to: &CellSet, changes: &mut [Vec<u32>; 2]) {
+        changes.iter_mut().for_each(Vec::clear);
+        to.list_without(from, &mut changes[0]);
+        from.list_without(to, &mut changes[1]);
+    }
+}
+
+/// A table that moves from set to set, at a cost that grows with their difference.
+pub(crate) struct Cursor<L> {
+    set: CellSet,
+    pairs: Pairs<L>,
+}
+
+impl<L: Lane> Cursor<L> {
+    pub(crate) fn new(counting: &Counting) -> Self {
+        Self { set: CellSet::empty(counting.stats.cells()), pairs: counting.pairs() }
+    }
+
+    /// The table of the set that it was last moved to.
+    pub(crate) fn pairs(&self) -> &Pairs<L> {
+        &self.pairs
+    }
+
+    /// The number of cells that a move to `set` would count.
+    pub(crate) fn effort(&self, set: &CellSet) -> usize {
+        set.len().min(set.distance(&self.set))
+    }
+
+    pub(crate) fn move_to(&mut self, set: &CellSet, counter: &mut Counter<L>) -> Result<&Pairs<L>, Stopped> {
+        if set.distance(&self.set) < set.len() {
+            counter.change(&mut self.pairs, &self.set, set)?;
+        } else {
+            self.pairs.clear();
+            counter.change(&mut self.pairs, &CellSet::default(), set)?;
+        }
+        self.set.copy_from(set);
+        Ok(&self.pairs)
+    }
+}
