@@ -1,0 +1,277 @@
+//! Finds the supports of one size whose floor is within the limit.
+//!
+//! A support is taken in the catalog's order. Its last predicate is a lane of one block, so fifteen
+//! supports are weighed at once. For the others the sieve first chooses only the features, and groups
+//! the cells by their levels. It then fixes the predicates from the last feature back to the first,
+//! merging groups as it goes. Floors only rise with merging, so a lane that exceeds the limit on the way
+//! is dropped for all the predicates of the features not yet fixed.
+
+use std::ops::Range;
+
+use paretree_model::{Cost, PredicateId, Stopped};
+
+use super::family::{Block, Catalog, Family};
+use super::lanes::{self, Lanes, Mask, Source, TOTAL};
+use super::rounds::Runner;
+
+/// The supports of one size that end in one block and start in one family.
+pub(super) struct Task<'a> {
+    block: &'a Block,
+    first: Range<usize>,
+    /// The predicates of a support that are not in a lane.
+    prefix: usize,
+}
+
+/// Tasks that together cover each support of this size once.
+pub(super) fn tasks<'a>(catalog: &'a Catalog, size: usize) -> Vec<Task<'a>> {
+    let mut tasks = Vec::new();
+    for block in &catalog.blocks {
+        let prefix = size - usize::from(!block.steps.is_empty());
+        let fits = |family: &&Family| family.steps.start + size <= block.steps.end;
+        let firsts = if prefix == 0 { 1 } else { catalog.families.iter().take_while(fits).count() };
+        tasks.extend((0..firsts).map(|first| Task { block, first: first..first + 1, prefix }));
+    }
+    tasks
+}
+
+/// The cells grouped by the levels of the features chosen so far.
+#[derive(Default)]
+struct Layer {
+    /// The last of those features.
+    family: usize,
+    /// The group of each cell. Groups are numbered level by level.
+    groups: Vec<u32>,
+    /// For each group, the group of the layer before that holds it.
+    parents: Vec<u32>,
+    /// The first group of each level, and the number of groups.
+    starts: Vec<usize>,
+}
+
+/// The sums for the groups of a layer, while the next feature's predicates are swept.
+#[derive(Default)]
+struct Sums {
+    whole: Vec<Lanes>,
+    side: Vec<Lanes>,
+    both: Vec<Lanes>,
+}
+
+/// What is left of a sweep's candidates.
+#[derive(Clone, Copy)]
+struct Open {
+    lanes: Mask,
+    /// The predicate to fix must come before this position of the catalog.
+    before: usize,
+    /// The sums for each group: one for each channel and each side of the predicates already fixed.
+    width: usize,
+}
+
+type Found<'a> = &'a mut dyn FnMut(&[PredicateId], &mut Runner) -> Result<(), Stopped>;
+
+pub(super) struct Sieve<'a, 'r> {
+    catalog: &'a Catalog<'a>,
+    task: &'a Task<'a>,
+    masks: &'a [Mask],
+    runner: &'a mut Runner<'r>,
+    found: Found<'a>,
+    /// Layer `n` groups by the first `n` features.
+    layers: Vec<Layer>,
+    sums: Vec<Sums>,
+    support: Vec<PredicateId>,
+    /// The cost of the predicate in each lane.
+    lane_costs: Vec<Cost>,
+    cheapest: Cost,
+}
+
+impl<'a, 'r> Sieve<'a, 'r> {
+    pub fn new(catalog: &'a Catalog, task: &'a Task, runner: &'a mut Runner<'r>, found: Found<'a>) -> Self {
+        let mut layers: Vec<_> = (0..=task.prefix).map(|_| Layer::default()).collect();
+        (layers[0].groups, layers[0].parents) = (vec![0; catalog.problem.cells.len()], vec![0]);
+        let steps = &catalog.steps[task.block.steps.clone()];
+        Self {
+            catalog,
+            task,
+            masks: catalog.masks(task.block),
+            runner,
+            found,
+            layers,
+            sums: (0..=task.prefix).map(|_| Sums::default()).collect(),
+            support: vec![PredicateId(0); task.prefix],
+            lane_costs: steps.iter().map(|step| catalog.problem.predicate(step.predicate).cost).collect(),
+            cheapest: catalog.families.iter().map(|family| family.cost).min().unwrap_or(0),
+        }
+    }
+
+    pub fn run(mut self) -> Result<(), Stopped> {
+        let spare = *self.runner.round.test_costs().end();
+        self.choose(0, self.task.first.clone(), 0, spare)
+    }
+
+    /// Chooses feature number `depth`, whose predicate is at position `from` of the catalog or later.
+    fn choose(
+        &mut self,
+        depth: usize,
+        families: Range<usize>,
+        from: usize,
+        spare: Cost,
+    ) -> Result<(), Stopped> {
+        let (catalog, block) = (self.catalog, &self.task.block.steps);
+        if depth == self.task.prefix {
+            self.sum_cells(depth)?;
+            let whole = &self.sums[depth].whole;
+            let (_, passing) = lanes::gains(whole, whole, catalog.margins.channels, self.needed());
+            return self.report(depth, passing & self.affordable(spare));
+        }
+        let later = self.task.prefix - depth - usize::from(block.is_empty());
+        let mut summed = false;
+        for index in families {
+            let family = &catalog.families[index];
+            let at = from.max(family.steps.start);
+            if at + later >= block.end || self.runner.limit() < 0 {
+                break;
+            }
+            if at >= family.steps.end || family.cost + later as Cost * self.cheapest > spare {
+                continue;
+            }
+            self.layers[depth + 1].family = index;
+            if depth + 1 < self.task.prefix || family.wide {
+                self.regroup(depth)?;
+                self.choose(depth + 1, index..catalog.families.len(), at + 1, spare - family.cost)?;
+                continue;
+            }
+            if !std::mem::replace(&mut summed, true) {
+                self.sum_cells(depth)?;
+            }
+            let lanes = self.affordable(spare - family.cost);
+            self.sweep(depth, Open { lanes, before: block.end - 1, width: catalog.margins.channels }, None)?;
+        }
+        Ok(())
+    }
+
+    /// Fixes the predicate of feature number `depth`. `parts` holds the sums of the next layer's groups;
+    /// for the last feature the cells themselves are added instead.
+    fn sweep(&mut self, depth: usize, open: Open, parts: Option<&[Lanes]>) -> Result<(), Stopped> {
+        let catalog = self.catalog;
+        let family = &catalog.families[self.layers[depth + 1].family];
+        let mut sums = std::mem::take(&mut self.sums[depth]);
+        let Sums { whole, side, both } = &mut sums;
+        if let Some(parts) = parts {
+            reset(whole, self.layers[depth].parents.len() * open.width);
+            lanes::add_parts(whole, parts, &self.layers[depth + 1].parents, open.width);
+        }
+        // How much the best lane must still gain. A step cannot add more than its spread.
+        let mut lacking = 0;
+        for at in family.steps.start..family.steps.end.min(open.before) {
+            let step = &catalog.steps[at];
+            if step.fresh {
+                reset(side, whole.len());
+            }
+            if let Some(parts) = parts {
+                let Layer { parents, starts, .. } = &self.layers[depth + 1];
+                let groups = starts[step.levels.start]..starts[step.levels.end];
+                lanes::add_parts(side, &parts[groups.start * open.width..], &parents[groups], open.width);
+            } else {
+                lanes::add_cells(side, self.source(depth), family.cells_in(&step.levels));
+                self.runner.spend(family.cells_in(&step.levels).len() * open.width)?;
+            }
+            lacking = if step.fresh { 0 } else { lacking - step.spread };
+            if lacking > 0 {
+                continue;
+            }
+            self.runner.spend(4 * whole.len())?;
+            let needed = self.needed();
+            let (gains, passing) = lanes::gains(side, whole, catalog.margins.channels, needed);
+            let after = Mask::MAX << (at + 1).saturating_sub(self.task.block.steps.start);
+            let lanes = passing & open.lanes & after;
+            self.support[depth] = step.predicate;
+            if lanes == 0 {
+                if at + 1 < family.steps.end {
+                    lacking = needed - each(open.lanes).map(|lane| gains.0[lane]).max().unwrap_or(0);
+                }
+            } else if depth == 0 || catalog.families[self.layers[depth].family].steps.len() == 1 {
+                self.report(depth, lanes)?;
+            } else {
+                lanes::split(both, side, whole, open.width);
+                self.sweep(depth - 1, Open { lanes, before: at, width: 2 * open.width }, Some(both))?;
+            }
+        }
+        self.sums[depth] = sums;
+        Ok(())
+    }
+
+    /// Hands on the supports of these lanes. The first `depth` features have only one predicate each.
+    fn report(&mut self, depth: usize, lanes: Mask) -> Result<(), Stopped> {
+        let Catalog { steps, families, .. } = self.catalog;
+        for (predicate, layer) in self.support.iter_mut().zip(&self.layers[1..=depth]) {
+            *predicate = steps[families[layer.family].steps.start].predicate;
+        }
+        for lane in each(lanes) {
+            self.support.extend(steps[self.task.block.steps.clone()].get(lane).map(|step| step.predicate));
+            (self.found)(&self.support, self.runner)?;
+            self.support.truncate(self.task.prefix);
+        }
+        Ok(())
+    }
+
+    /// Splits the groups of a layer by the levels of the next feature.
+    fn regroup(&mut self, depth: usize) -> Result<(), Stopped> {
+        let [old, new, ..] = &mut self.layers[depth..] else { unreachable!("each feature has a layer") };
+        let family = &self.catalog.families[new.family];
+        new.groups.resize(old.groups.len(), 0);
+        new.parents.clear();
+        new.starts.clear();
+        // One more than the latest part of each old group.
+        let mut latest = vec![0; old.parents.len()];
+        for level in family.starts.windows(2) {
+            let start = new.parents.len();
+            new.starts.push(start);
+            for &cell in &family.cells[level[0]..level[1]] {
+                let parent = old.groups[cell as usize];
+                let part = &mut latest[parent as usize];
+                if *part as usize <= start {
+                    new.parents.push(parent);
+                    *part = new.parents.len() as u32;
+                }
+                new.groups[cell as usize] = *part - 1;
+            }
+        }
+        new.starts.push(new.parents.len());
+        self.runner.spend(2 * family.cells.len())
+    }
+
+    fn sum_cells(&mut self, depth: usize) -> Result<(), Stopped> {
+        let mut whole = std::mem::take(&mut self.sums[depth].whole);
+        let (cells, channels) = (&self.catalog.families[0].cells, self.catalog.margins.channels);
+        reset(&mut whole, self.layers[depth].parents.len() * channels);
+        lanes::add_cells(&mut whole, self.source(depth), cells);
+        self.sums[depth].whole = whole;
+        self.runner.spend(cells.len() * channels)
+    }
+
+    fn source(&self, depth: usize) -> Source<'_> {
+        let margins = &self.catalog.margins;
+        let groups = &self.layers[depth].groups;
+        Source { channels: margins.channels, margins: &margins.of_cells, masks: self.masks, groups }
+    }
+
+    fn needed(&self) -> i32 {
+        self.catalog.margins.needed(self.runner.limit())
+    }
+
+    /// The lanes that cost at most `spare`. In the empty block, the total stands for the prefix alone.
+    fn affordable(&self, spare: Cost) -> Mask {
+        let alone = Mask::from(self.lane_costs.is_empty()) << TOTAL;
+        self.lane_costs
+            .iter()
+            .enumerate()
+            .fold(alone, |mask, (lane, &cost)| mask | Mask::from(cost <= spare) << lane)
+    }
+}
+
+fn reset(sums: &mut Vec<Lanes>, len: usize) {
+    sums.clear();
+    sums.resize(len, Lanes::default());
+}
+
+fn each(lanes: Mask) -> impl Iterator<Item = usize> {
+    (0..=TOTAL).filter(move |lane| lanes >> lane & 1 == 1)
+}
