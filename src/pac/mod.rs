@@ -1,5 +1,18 @@
 //! How far a front carries over to inputs that were not sampled.
+//!
+//! A [`Universe`] counts the models that a run might return. A [`Plan`] over it says how many samples to
+//! draw, and turns the [`Evidence`] into a [`Guarantee`].
 
+mod binomial;
 mod claim;
+mod count;
+mod evidence;
+mod plan;
+mod universe;
 
+pub use binomial::exact_interval;
 pub use claim::{Claims, Guarantee, GuaranteeKind, Interval, IntervalBasis, IntervalSource};
+pub use count::{Tests, ln_models};
+pub use evidence::{Evidence, Sighting};
+pub use plan::{Bound, Goal, Plan, agnostic_samples, exact_guarantee, realizable_samples};
+pub use universe::Universe;

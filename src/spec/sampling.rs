@@ -1,0 +1,242 @@
+//! The options that say how a black box is sampled and what is claimed about the result.
+
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Result};
+
+/// How a black box is sampled and what is claimed about the result.
+#[derive(Clone, Debug, Default, PartialEq, clap::Args, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[command(next_help_heading = "Black box and guarantee")]
+pub struct SamplingOptions {
+    /// The black box: it reads CSV on standard input and writes one label a line. No shell runs it
+    #[arg(long, value_name = "'PROGRAM ARGS'")]
+    pub command: Option<CommandLine>,
+    /// The black box.
+    #[arg(skip)]
+    pub blackbox: Option<BlackBoxTable>,
+    /// A distribution for each column, in place of a pool of inputs.
+    #[arg(skip)]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub input: Vec<Input>,
+    /// A program that draws the inputs, in place of a pool.
+    #[arg(skip)]
+    pub sampler: Option<SamplerTable>,
+    /// How much more often than the best of its class a model may differ from the black box [default: 0.05]
+    #[arg(long, value_name = "E", allow_negative_numbers = true)]
+    pub epsilon: Option<f64>,
+    /// The chance that the guarantee fails [default: 0.05]
+    #[arg(long, value_name = "D", allow_negative_numbers = true)]
+    pub delta: Option<f64>,
+    /// Draw only what a model with no errors needs; other models get a wider ε
+    #[arg(long, num_args = 0, default_missing_value = "true")]
+    pub realizable: Option<bool>,
+    /// When to stop drawing [default: sequential]
+    #[arg(long, value_name = "WAY")]
+    pub sampling: Option<Sampling>,
+    /// Ask about at most N inputs; without --epsilon, use them all for the best guarantee
+    #[arg(long, value_name = "N")]
+    pub max_queries: Option<u64>,
+    /// Narrow the intervals with N fresh queries
+    #[arg(long, value_name = "N")]
+    pub validate: Option<u64>,
+    /// Set this share of a labelled file aside for the intervals
+    #[arg(long, value_name = "FRACTION", allow_negative_numbers = true)]
+    pub holdout: Option<f64>,
+    /// Take the intervals from this labelled file
+    #[arg(long, value_name = "FILE")]
+    pub test: Option<PathBuf>,
+    /// First move cuts to the black box's own boundaries, in this many rounds
+    #[arg(long, value_name = "ROUNDS")]
+    pub refine: Option<u32>,
+    /// Run this many copies of the black box at once [default: 1]
+    #[arg(long, value_name = "N")]
+    pub jobs: Option<usize>,
+    /// Inputs for each call of the black box [default: from 16, growing while calls are quick]
+    #[arg(long, value_name = "N")]
+    pub batch_size: Option<usize>,
+    /// End a call of the black box after this long [default: 600]
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
+    pub timeout: Option<f64>,
+    /// Repeat a failed call this many times [default: 2]
+    #[arg(long, value_name = "N")]
+    pub retries: Option<u32>,
+    /// Use the saved answers of the last run, even if it finished
+    #[arg(long, num_args = 0, default_missing_value = "true")]
+    pub reuse: Option<bool>,
+    /// Ask everything anew, and leave the answers of an unfinished run as they are
+    #[arg(long, num_args = 0, default_missing_value = "true")]
+    pub fresh: Option<bool>,
+}
+
+/// When to stop drawing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Sampling {
+    /// As soon as the samples establish the guarantee
+    #[default]
+    Sequential,
+    /// At the count that suffices for any black box
+    Fixed,
+}
+
+/// A program with its arguments.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "a command is a list of words such as [\"python3\", \"model.py\"], or one line")]
+pub enum CommandLine {
+    /// The program, then each argument.
+    Words(Vec<String>),
+    /// One line, split as a shell would, but with nothing expanded.
+    Line(String),
+}
+
+impl From<String> for CommandLine {
+    fn from(line: String) -> Self {
+        Self::Line(line)
+    }
+}
+
+impl CommandLine {
+    /// The program, then each argument.
+    pub fn words(&self) -> Result<Vec<String>> {
+        let words = match self {
+            Self::Words(words) => words.clone(),
+            Self::Line(line) => shlex::split(line)
+                .ok_or_else(|| Error::Input("the command has a quote that is not closed".into()))?,
+        };
+        match words.first() {
+            Some(program) if !program.is_empty() => Ok(words),
+            _ => Err(Error::Input("the command is empty; name a program".into())),
+        }
+    }
+}
+
+/// The `[blackbox]` table.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct BlackBoxTable {
+    /// It runs in the spec's folder, reads CSV on standard input and writes one label a line.
+    pub command: Option<CommandLine>,
+    /// Every answer that it can give. Any other is then a failure.
+    pub labels: Option<Vec<Scalar>>,
+}
+
+/// The `[sampler]` table.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SamplerTable {
+    /// It gets a count and a seed as its last two arguments, and writes that many rows of CSV with a header.
+    pub command: CommandLine,
+}
+
+/// The distribution of one column: one of `integer`, `uniform`, `normal` and `choice`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Input {
+    /// The column's name.
+    pub name: String,
+    /// Each whole number from the first to the second, both included, equally often.
+    pub integer: Option<[i64; 2]>,
+    /// Uniform from the first number up to the second.
+    pub uniform: Option<[f64; 2]>,
+    /// A normal distribution.
+    pub normal: Option<Normal>,
+    /// One of these values.
+    pub choice: Option<Vec<Scalar>>,
+    /// How likely each choice is, in any unit.
+    pub weights: Option<Vec<f64>>,
+}
+
+/// A normal distribution.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Normal {
+    /// Its mean.
+    pub mean: f64,
+    /// Its standard deviation.
+    pub sd: f64,
+}
+
+/// A single value in a spec.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a text, a number, true or false")]
+pub enum Scalar {
+    /// True or false.
+    Boolean(bool),
+    /// A number.
+    Number(serde_json::Number),
+    /// A text.
+    Text(String),
+}
+
+impl std::fmt::Display for Scalar {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Boolean(value) => value.fmt(out),
+            Self::Number(value) => value.fmt(out),
+            Self::Text(value) => value.fmt(out),
+        }
+    }
+}
+
+impl SamplingOptions {
+    /// The most copies of a black box that may run at once.
+    pub const MAX_JOBS: usize = 256;
+
+    /// ε, or its default.
+    pub fn epsilon(&self) -> f64 {
+        self.epsilon.unwrap_or(0.05)
+    }
+
+    /// δ, or its default.
+    pub fn delta(&self) -> f64 {
+        self.delta.unwrap_or(0.05)
+    }
+
+    /// The black box's command. The flag goes before the table.
+    pub fn black_box_command(&self) -> Option<&CommandLine> {
+        self.command.as_ref().or_else(|| self.blackbox.as_ref()?.command.as_ref())
+    }
+
+    /// The labels that the spec declares, if it does.
+    pub fn labels(&self) -> Option<Vec<String>> {
+        Some(self.blackbox.as_ref()?.labels.as_ref()?.iter().map(Scalar::to_string).collect())
+    }
+
+    /// Refuses values that make no sense.
+    pub fn check(&self) -> Result<()> {
+        let refuse = |message: String| Err(Error::Input(message));
+        for (name, share) in [("epsilon", self.epsilon), ("delta", self.delta), ("holdout", self.holdout)] {
+            if let Some(share) = share.filter(|&share| !(share > 0.0 && share < 1.0)) {
+                return refuse(format!("--{name} must be above 0 and below 1, such as 0.05, but it is {share}"));
+            }
+        }
+        let counts = [
+            ("max-queries", self.max_queries),
+            ("validate", self.validate),
+            ("jobs", self.jobs.map(|jobs| jobs as u64)),
+            ("batch-size", self.batch_size.map(|size| size as u64)),
+            ("labels", self.labels().map(|labels| labels.len() as u64)),
+        ];
+        if let Some((name, _)) = counts.iter().find(|(_, count)| *count == Some(0)) {
+            return refuse(format!("`{name}` needs at least 1"));
+        }
+        let clashes = [
+            (self.jobs > Some(Self::MAX_JOBS), "--jobs may be at most 256"),
+            (self.retries > Some(100), "--retries may be at most 100"),
+            (self.refine > Some(100), "--refine may be at most 100"),
+            (self.timeout.is_some_and(|time| time.is_nan() || time <= 0.0), "--timeout must be above 0 seconds"),
+            (self.holdout.is_some() && self.test.is_some(), "give --holdout or --test, not both"),
+            (self.reuse == Some(true) && self.fresh == Some(true), "give --reuse or --fresh, not both"),
+            (self.sampler.is_some() && !self.input.is_empty(), "give [[input]] or [sampler], not both"),
+            (
+                self.realizable == Some(true) && self.sampling == Some(Sampling::Sequential),
+                "--realizable draws a fixed number of samples; leave out --sampling sequential",
+            ),
+        ];
+        clashes.iter().find(|clash| clash.0).map_or(Ok(()), |clash| refuse(clash.1.to_owned()))
+    }
+}
