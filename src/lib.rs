@@ -7,6 +7,7 @@ pub mod blackbox;
 mod error;
 pub mod explain;
 pub mod export;
+pub mod limits;
 pub mod pac;
 pub mod predicate;
 pub mod render;

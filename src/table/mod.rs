@@ -1,4 +1,37 @@
 //! Tables of inputs, and the readers that make them from files.
+//!
+//! A reader (`delimited` or `parquet`) gives each column as numbers or as text. `typing` then decides
+//! what the text means, looking at each distinct text once.
+
+mod delimited;
+mod gather;
+mod header;
+mod labels;
+mod names;
+mod numbers;
+mod options;
+mod parquet;
+mod read;
+mod records;
+mod source;
+mod spelling;
+mod summary;
+mod texts;
+mod typing;
+
+use std::borrow::Cow;
+
+pub use labels::{label_key, labels};
+pub(crate) use names::{quoted, suggestion};
+pub use numbers::Numbers;
+pub use options::{ColumnType, Decimal, Dialect, Reading};
+pub use read::{parse, read, read_samples};
+pub(crate) use spelling::iso_date;
+pub use spelling::{MISSING_NUMBER_WORDS, MISSING_WORDS, date_text};
+pub use summary::Summary;
+pub use texts::{Interner, Texts, Written};
+
+use crate::{Error, Result};
 
 /// Named columns of equal length.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -17,37 +50,20 @@ pub struct Column {
     /// What its fields mean.
     pub values: Values,
     /// Its fields as they were written, kept where they must reach a black box unchanged.
-    pub written: Option<Texts>,
+    pub written: Option<Written>,
 }
 
 /// The values of a column.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Values {
     /// NaN is missing.
-    Numbers(Vec<f64>),
-    /// Days since 1970-01-01; NaN is missing.
-    Dates(Vec<f64>),
-    /// Categories, booleans among them.
+    Numbers(Numbers),
+    /// Whole days since 1970-01-01; NaN is missing.
+    Dates(Numbers),
+    /// Texts that match exactly.
     Categories(Texts),
-}
-
-/// A text for each row, with each distinct text stored once.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Texts {
-    /// The distinct texts.
-    pub names: Vec<String>,
-    /// For each row, a position in `names` or [`Self::MISSING`].
-    pub codes: Vec<u32>,
-}
-
-impl Texts {
-    /// The code of a missing value.
-    pub const MISSING: u32 = u32::MAX;
-
-    /// A row's text, unless it is missing.
-    pub fn get(&self, row: usize) -> Option<&str> {
-        self.names.get(self.codes[row] as usize).map(String::as_str)
-    }
+    /// Texts that match in any letter case.
+    Booleans(Texts),
 }
 
 /// Inputs with the black box's label for each.
@@ -55,6 +71,122 @@ impl Texts {
 pub struct Samples {
     /// The inputs.
     pub inputs: Table,
-    /// A label for each row; none is missing.
+    /// A label for each row, as [`labels`] gives them.
     pub labels: Texts,
+}
+
+impl Table {
+    /// The column with this name.
+    pub fn column(&self, name: &str) -> Result<&Column> {
+        let names = || self.columns.iter().map(|column| column.name.as_str());
+        let found = self.columns.iter().find(|column| column.name == name);
+        found.ok_or_else(|| Error::Input(names::no_column(name, names())))
+    }
+
+    /// These rows, in this order. A row may be repeated.
+    pub fn select(&self, rows: &[usize]) -> Self {
+        Self { columns: self.columns.iter().map(|column| column.select(rows)).collect(), rows: rows.len() }
+    }
+
+    /// Adds the rows of a table with the same columns, matched by name. An empty table takes any columns.
+    pub fn append(&mut self, other: &Self) -> Result<()> {
+        if self.columns.is_empty() && self.rows == 0 {
+            self.clone_from(other);
+            return Ok(());
+        }
+        for column in &mut self.columns {
+            column.append(other.column(&column.name)?)?;
+        }
+        self.rows += other.rows;
+        Ok(())
+    }
+}
+
+impl Column {
+    /// A column whose fields are written in the plain way.
+    pub fn new(name: impl Into<String>, values: Values) -> Self {
+        Self { name: name.into(), values, written: None }
+    }
+
+    /// A row's field: as it was written if that was kept, and else in its plain spelling.
+    pub fn field(&self, row: usize) -> Cow<'_, str> {
+        match (&self.written, &self.values) {
+            (Some(written), _) => written.get(row).into(),
+            (_, Values::Categories(texts) | Values::Booleans(texts)) => texts.get(row).unwrap_or("").into(),
+            (_, Values::Numbers(numbers) | Values::Dates(numbers)) if numbers.get(row).is_nan() => "".into(),
+            (_, Values::Numbers(numbers)) => numbers.get(row).to_string().into(),
+            (_, Values::Dates(days)) => date_text(days.get(row)).into(),
+        }
+    }
+
+    /// Whether it is text that differs in nearly every row of a long table, such as a name or a key.
+    pub fn is_identifier(&self) -> bool {
+        const LONG: usize = 50;
+        let Values::Categories(texts) = &self.values else { return false };
+        texts.names.len() >= LONG && {
+            let present = texts.codes.iter().filter(|&&code| code != Texts::MISSING).count();
+            texts.counts().iter().filter(|&&count| count == 1).count() * 20 >= present * 19
+        }
+    }
+
+    fn select(&self, rows: &[usize]) -> Self {
+        let numbers = |all: &Numbers| rows.iter().map(|&row| all.get(row)).collect::<Vec<_>>().into();
+        let values = match &self.values {
+            Values::Numbers(all) => Values::Numbers(numbers(all)),
+            Values::Dates(all) => Values::Dates(numbers(all)),
+            Values::Categories(all) => Values::Categories(all.select(rows)),
+            Values::Booleans(all) => Values::Booleans(all.select(rows)),
+        };
+        let written = self.written.as_ref().map(|all| rows.iter().map(|&row| all.get(row)).collect());
+        Self { name: self.name.clone(), values, written }
+    }
+
+    fn append(&mut self, other: &Self) -> Result<()> {
+        match (&mut self.values, &other.values) {
+            (Values::Numbers(own), Values::Numbers(more)) | (Values::Dates(own), Values::Dates(more)) => {
+                own.append(more)?;
+            }
+            (
+                Values::Categories(own) | Values::Booleans(own),
+                Values::Categories(more) | Values::Booleans(more),
+            ) => own.append(more),
+            (own, more) => {
+                let (name, own, more) = (quoted(&self.name), own.kind().plural(), more.kind().plural());
+                return Err(Error::Input(format!("column {name} holds {own} at first and {more} later")));
+            }
+        }
+        if let Some(written) = &mut self.written {
+            (0..other.values.len()).for_each(|row| written.push(&other.field(row)));
+        }
+        Ok(())
+    }
+}
+
+impl Values {
+    /// Their type.
+    pub fn kind(&self) -> ColumnType {
+        match self {
+            Self::Numbers(_) => ColumnType::Number,
+            Self::Dates(_) => ColumnType::Date,
+            Self::Categories(_) => ColumnType::Category,
+            Self::Booleans(_) => ColumnType::Boolean,
+        }
+    }
+
+    fn len(&self) -> usize {
+        match self {
+            Self::Numbers(numbers) | Self::Dates(numbers) => numbers.len(),
+            Self::Categories(texts) | Self::Booleans(texts) => texts.codes.len(),
+        }
+    }
+
+    /// The number of missing values.
+    pub fn missing(&self) -> usize {
+        match self {
+            Self::Numbers(numbers) | Self::Dates(numbers) => numbers.missing(),
+            Self::Categories(texts) | Self::Booleans(texts) => {
+                texts.codes.iter().filter(|&&code| code == Texts::MISSING).count()
+            }
+        }
+    }
 }

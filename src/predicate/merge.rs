@@ -1,0 +1,126 @@
+//! Merges samples into cells.
+//!
+//! The levels of a row are packed into a few words, its key. Rows with equal keys are one cell, and the
+//! levels of the cells are read back from their keys, so no level is ever stored for each row and feature.
+
+use paretree_model::{Cells, Feature, Label};
+use rayon::prelude::*;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::Vocabulary;
+use super::route::Router;
+use crate::Result;
+use crate::table::{Samples, Table, Texts};
+
+/// Rows are packed in blocks whose keys stay in the cache.
+const BLOCK: usize = 2048;
+
+/// Samples as the engines see them. Cells are in the order of their first rows.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Merged {
+    /// The level of each cell in each feature.
+    pub features: Vec<Feature>,
+    /// The labels of each cell, numbered as in the samples.
+    pub cells: Cells,
+    /// The cell of each row.
+    pub cell_of_row: Vec<u32>,
+}
+
+/// Where a feature's level lies in a key.
+#[derive(Clone, Copy)]
+struct Slot {
+    word: usize,
+    shift: u32,
+    bits: u32,
+}
+
+impl Vocabulary {
+    /// Merges the samples that no predicate tells apart.
+    pub fn merge(&self, samples: &Samples) -> Result<Merged> {
+        let slots = self.slots();
+        let words = slots.last().map_or(1, |slot| slot.word + 1);
+        let mut keys = self.keys(&samples.inputs, &slots, words)?;
+        let cell_of_row = keep_distinct(&mut keys, words);
+        let feature = |(ladder, slot): (&super::vocabulary::Ladder, &Slot)| {
+            let level = |key: &[u64]| (key[slot.word] >> slot.shift & ((1 << slot.bits) - 1)) as u32;
+            let (levels, cost) = (ladder.predicate.arity(), ladder.predicate.cost);
+            Feature { kind: ladder.kind, levels, cost, codes: keys.chunks_exact(words).map(level).collect() }
+        };
+        let (features, cells) = rayon::join(
+            || self.ladders.par_iter().zip(&slots).map(feature).collect(),
+            || count_labels(&cell_of_row, keys.len() / words, &samples.labels),
+        );
+        Ok(Merged { features, cells, cell_of_row })
+    }
+
+    fn slots(&self) -> Vec<Slot> {
+        let (mut word, mut used) = (0, 0);
+        let place = |levels: u32| {
+            let bits = (levels - 1).ilog2() + 1;
+            if used + bits > u64::BITS {
+                (word, used) = (word + 1, 0);
+            }
+            used += bits;
+            Slot { word, shift: used - bits, bits }
+        };
+        self.ladders.iter().map(|ladder| ladder.predicate.arity()).map(place).collect()
+    }
+
+    /// The key of each row, end to end.
+    fn keys(&self, inputs: &Table, slots: &[Slot], words: usize) -> Result<Vec<u64>> {
+        let routers = self.ladders.iter().map(|ladder| Router::new(&ladder.predicate, inputs));
+        let routers: Vec<Router> = routers.collect::<Result<_>>()?;
+        let mut keys = vec![0; inputs.rows * words];
+        keys.par_chunks_mut(BLOCK * words).enumerate().for_each(|(block, keys)| {
+            let rows = block * BLOCK..block * BLOCK + keys.len() / words;
+            for (router, slot) in routers.iter().zip(slots) {
+                let put = |key: &mut [u64], level| key[slot.word] |= u64::from(level) << slot.shift;
+                router.each(rows.clone(), keys.chunks_exact_mut(words), put);
+            }
+        });
+        Ok(keys)
+    }
+}
+
+/// Leaves the first of each set of equal keys, and gives each row's position among those.
+fn keep_distinct(keys: &mut Vec<u64>, words: usize) -> Vec<u32> {
+    let rows = keys.len() / words;
+    let mut cells = FxHashMap::with_capacity_and_hasher(rows.min(1 << 15), FxBuildHasher);
+    let cell_of = |key| {
+        let next = cells.len() as u32;
+        *cells.entry(key).or_insert(next)
+    };
+    let cell_of_row: Vec<u32> = keys.chunks_exact(words).map(cell_of).collect();
+    drop(cells);
+    let mut kept = 0;
+    for (row, &cell) in cell_of_row.iter().enumerate() {
+        if cell as usize == kept {
+            keys.copy_within(row * words..(row + 1) * words, kept * words);
+            kept += 1;
+        }
+    }
+    keys.truncate(kept * words);
+    cell_of_row
+}
+
+/// Sorts the labels by cell, so that the work does not grow with cells × labels.
+fn count_labels(cell_of_row: &[u32], count: usize, labels: &Texts) -> Cells {
+    let mut ends = vec![0u32; count + 1];
+    cell_of_row.iter().for_each(|&cell| ends[cell as usize + 1] += 1);
+    (0..count).for_each(|cell| ends[cell + 1] += ends[cell]);
+    let mut sorted = vec![Label(0); cell_of_row.len()];
+    for (&cell, &label) in cell_of_row.iter().zip(&labels.codes) {
+        sorted[ends[cell as usize] as usize] = Label(label);
+        ends[cell as usize] += 1;
+    }
+    let (mut cells, mut counts, mut start) = (Cells::new(labels.names.len()), Vec::new(), 0);
+    for &end in &ends[..count] {
+        let own = &mut sorted[start..end as usize];
+        own.sort_unstable();
+        counts.clear();
+        counts.extend(own.chunk_by(Label::eq).map(|run| (run[0], run.len() as u64)));
+        cells.push_counts(&counts);
+        start = end as usize;
+    }
+    cells
+}

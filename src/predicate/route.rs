@@ -1,0 +1,143 @@
+//! The branch that each row takes. Cells and predictions both come from here, so they cannot differ.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use paretree_model::Branch;
+use rustc_hash::FxHashMap;
+
+use super::{Expression, Predicate, Test, fault_in};
+use crate::Result;
+use crate::table::{ColumnType, Table, Values, iso_date};
+
+/// What a predicate makes of a table.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Branches {
+    /// The branch of each row.
+    pub of_row: Vec<Branch>,
+    /// The number of rows with a category that is in no group.
+    pub unseen: usize,
+    /// The number of rows whose value is missing.
+    pub missing: usize,
+}
+
+impl Predicate {
+    /// The branch of every row.
+    pub fn branches(&self, table: &Table) -> Result<Branches> {
+        let router = Router::new(self, table)?;
+        let mut of_row = vec![0; table.rows];
+        router.each(0..table.rows, of_row.iter_mut(), |slot, branch| *slot = branch);
+        Ok(Branches { of_row, unseen: router.unseen(), missing: router.values.missing() })
+    }
+}
+
+/// The values of a column, or of the derived feature with that name.
+pub(super) fn values<'a>(
+    name: &str,
+    derived: Option<&Expression>,
+    table: &'a Table,
+) -> Result<Cow<'a, Values>> {
+    Ok(match derived {
+        Some(expression) => Cow::Owned(Values::Numbers(expression.evaluate(table)?.into())),
+        None => Cow::Borrowed(&table.column(name)?.values),
+    })
+}
+
+/// A predicate, made ready for one table.
+pub(super) struct Router<'a> {
+    values: Cow<'a, Values>,
+    otherwise: Branch,
+    /// For cuts.
+    cuts: Option<&'a [f64]>,
+    /// For groups of categories: the group of each of the column's names.
+    of_name: Vec<Option<Branch>>,
+    /// For groups of numbers: the group of each number's bits.
+    of_number: FxHashMap<u64, Branch>,
+}
+
+impl<'a> Router<'a> {
+    pub fn new(predicate: &'a Predicate, table: &'a Table) -> Result<Self> {
+        let values = values(&predicate.column, predicate.expression.as_ref(), table)?;
+        let (mut cuts, mut of_name, mut of_number) = (None, Vec::new(), FxHashMap::default());
+        let wants_dates = predicate.kind == Some(ColumnType::Date);
+        match (&predicate.test, &*values) {
+            (Test::Cuts(own), Values::Numbers(_)) if !wants_dates => cuts = Some(&own[..]),
+            (Test::Cuts(own), Values::Dates(_)) if wants_dates => cuts = Some(&own[..]),
+            (Test::Cuts(_), other) => {
+                let wanted = predicate.kind.unwrap_or(ColumnType::Number).plural();
+                let fault = format!("its cuts are {wanted}, but the column holds {}", other.kind().plural());
+                return Err(fault_in(&predicate.column, &fault));
+            }
+            (Test::Groups(groups), Values::Categories(texts) | Values::Booleans(texts)) => {
+                let any_case = predicate.kind == Some(ColumnType::Boolean);
+                let key = |text: &str| if any_case { text.to_lowercase() } else { text.to_owned() };
+                let known: FxHashMap<_, _> =
+                    members(groups).map(|(text, group)| (key(text), group)).collect();
+                of_name = texts.names.iter().map(|name| known.get(&key(name)).copied()).collect();
+            }
+            (Test::Groups(groups), Values::Numbers(_) | Values::Dates(_)) => {
+                let number = |text: &str| iso_date(text).or_else(|| text.parse().ok());
+                of_number =
+                    members(groups).filter_map(|(text, group)| Some((bits(number(text)?), group))).collect();
+            }
+        }
+        Ok(Self { values, otherwise: predicate.otherwise, cuts, of_name, of_number })
+    }
+
+    /// Hands the branch of each of these rows to `put`, with the slot for that row.
+    #[inline]
+    pub fn each<S>(
+        &self,
+        rows: Range<usize>,
+        slots: impl Iterator<Item = S>,
+        mut put: impl FnMut(S, Branch),
+    ) {
+        match &*self.values {
+            Values::Categories(texts) | Values::Booleans(texts) => {
+                for (slot, &code) in slots.zip(&texts.codes[rows]) {
+                    put(slot, self.of_name.get(code as usize).copied().flatten().unwrap_or(self.otherwise));
+                }
+            }
+            Values::Numbers(numbers) | Values::Dates(numbers) => match numbers.digits() {
+                Some(digits) => {
+                    let of_digit: [Branch; 16] = std::array::from_fn(|digit| self.branch(digit as f64));
+                    slots
+                        .zip(&digits[rows])
+                        .for_each(|(slot, &digit)| put(slot, of_digit[digit as usize % 16]));
+                }
+                None => slots.zip(rows).for_each(|(slot, row)| put(slot, self.branch(numbers.get(row)))),
+            },
+        }
+    }
+
+    #[inline]
+    fn branch(&self, number: f64) -> Branch {
+        match self.cuts {
+            _ if number.is_nan() => self.otherwise,
+            Some(cuts) => cuts.partition_point(|&cut| cut <= number) as Branch,
+            None => self.of_number.get(&bits(number)).copied().unwrap_or(self.otherwise),
+        }
+    }
+
+    fn unseen(&self) -> usize {
+        match &*self.values {
+            _ if self.cuts.is_some() => 0,
+            Values::Categories(texts) | Values::Booleans(texts) => {
+                texts.codes.iter().filter(|&&code| self.of_name.get(code as usize) == Some(&None)).count()
+            }
+            Values::Numbers(numbers) | Values::Dates(numbers) => numbers
+                .iter()
+                .filter(|&number| !number.is_nan() && !self.of_number.contains_key(&bits(number)))
+                .count(),
+        }
+    }
+}
+
+fn members(groups: &[Vec<String>]) -> impl Iterator<Item = (&str, Branch)> {
+    groups.iter().zip(0..).flat_map(|(group, branch)| group.iter().map(move |text| (text.as_str(), branch)))
+}
+
+/// Adding zero makes −0 and 0 one key.
+fn bits(number: f64) -> u64 {
+    (number + 0.0).to_bits()
+}

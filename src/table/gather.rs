@@ -1,0 +1,103 @@
+//! Turns the fields of a batch into pieces of columns, and joins the pieces.
+
+use rustc_hash::FxHashMap;
+
+use super::header::NOT_UTF8;
+use super::read::{Plan, Raw, Take};
+use super::records::{Fault, Rows};
+use super::spelling::{plain_number, trim};
+use super::{Decimal, Dialect, Interner, Numbers, Texts, Values, Written};
+use crate::Result;
+
+/// One column of one batch.
+pub(super) struct Piece {
+    values: Result<Numbers, Texts>,
+    written: Option<Written>,
+}
+
+impl Piece {
+    pub fn new(rows: &Rows, plan: &Plan, dialect: &Dialect) -> Result<Self, Fault> {
+        let fields = rows.column(plan.position);
+        let not_text = |row: usize| Fault { offset: rows.offsets[row], cause: NOT_UTF8.into() };
+        let numbers = if plan.take == Take::Numbers { numbers(fields.clone(), dialect) } else { None };
+        let values = match numbers {
+            Some(numbers) => Ok(numbers),
+            None => Err(texts(fields.clone()).map_err(not_text)?),
+        };
+        let text = |(row, field)| str::from_utf8(field).map(trim).map_err(|_| not_text(row));
+        let written = plan.keep_written.then(|| fields.enumerate().map(text).collect()).transpose()?;
+        Ok(Self { values, written })
+    }
+}
+
+/// The fields as numbers, if each is a plain number or missing.
+fn numbers<'a>(
+    fields: impl ExactSizeIterator<Item = &'a [u8]> + Clone,
+    dialect: &Dialect,
+) -> Option<Numbers> {
+    let has_own_words = !dialect.missing.is_empty();
+    let digit = |field: &[u8]| if let &[byte] = field { byte.wrapping_sub(b'0') } else { u8::MAX };
+    if !has_own_words && fields.clone().take(4).all(|field| digit(field) < 10) {
+        let digits: Vec<u8> = fields.clone().map(digit).collect();
+        if digits.iter().fold(0, |most, &digit| digit.max(most)) < 10 {
+            return Some(Numbers::from_digits(digits));
+        }
+    }
+    let mark = dialect.decimal.unwrap_or(Decimal::Point);
+    let is_missing = |field| str::from_utf8(field).is_ok_and(|text| dialect.is_missing_number(text));
+    let mut floats = Vec::with_capacity(fields.len());
+    for field in fields.map(<[u8]>::trim_ascii) {
+        floats.push(match plain_number(field, mark) {
+            Some(number) if !has_own_words => number,
+            _ if is_missing(field) => f64::NAN,
+            number => number?,
+        });
+    }
+    Some(floats.into())
+}
+
+/// The fields as texts, whose names may repeat once trimmed; or the first row that is not UTF-8.
+fn texts<'a>(fields: impl ExactSizeIterator<Item = &'a [u8]>) -> Result<Texts, usize> {
+    let mut texts = Texts { names: Vec::new(), codes: Vec::with_capacity(fields.len()) };
+    let mut known = FxHashMap::default();
+    for (row, field) in fields.enumerate() {
+        let code = *known.entry(field).or_insert(texts.names.len() as u32);
+        if code as usize == texts.names.len() {
+            texts.names.push(trim(str::from_utf8(field).map_err(|_| row)?).to_owned());
+        }
+        texts.codes.push(code);
+    }
+    Ok(texts)
+}
+
+/// The pieces of one column so far.
+#[derive(Default)]
+pub(super) struct Gathered {
+    numbers: Numbers,
+    texts: Option<Interner>,
+    written: Option<Written>,
+}
+
+impl Gathered {
+    pub fn add(&mut self, piece: &Piece) -> Result<()> {
+        match &piece.values {
+            Ok(numbers) => self.numbers.append(numbers)?,
+            Err(texts) => self.texts.get_or_insert_default().append(texts),
+        }
+        if let Some(more) = &piece.written {
+            let written = self.written.get_or_insert_default();
+            more.iter().for_each(|field| written.push(field));
+        }
+        Ok(())
+    }
+
+    /// `None` if some pieces were numbers and others text: the numbers have lost their spelling.
+    pub fn finish(self) -> Option<Raw> {
+        let values = match self.texts {
+            None => Values::Numbers(self.numbers),
+            Some(texts) if self.numbers.is_empty() => Values::Categories(texts.finish()),
+            Some(_) => return None,
+        };
+        Some(Raw { values, written: self.written })
+    }
+}

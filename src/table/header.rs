@@ -1,0 +1,181 @@
+//! Finds the header, and what else the first rows tell about the file.
+
+use std::io::{Cursor, Read};
+
+use csv::ByteRecord;
+use csv_nose::{Quote, Sniffer};
+
+use super::records::{Batches, Shape, csv_reader, too_long};
+use super::source::Source;
+use super::spelling::{shown_number, telling_mark, trim};
+use super::{Decimal, Dialect};
+use crate::{Result, limits};
+
+/// How many rows are looked at.
+const FIRST_ROWS: usize = 30;
+
+pub(super) const NOT_UTF8: &str =
+    "this is not UTF-8 text; give the file's encoding, such as --encoding windows-1252 or utf-16le";
+
+/// The top of a text file.
+pub(super) struct Header {
+    /// A name for each column; it may be empty.
+    pub names: Vec<String>,
+    pub delimiter: u8,
+    /// The decimal mark, if the user or the first rows tell it.
+    pub decimal: Option<Decimal>,
+    /// The number of rows above the header.
+    pub titles: usize,
+}
+
+/// One of the first rows that are not blank.
+struct Row {
+    record: ByteRecord,
+    /// The byte after it.
+    end: usize,
+}
+
+impl Row {
+    fn field(&self, column: usize) -> &str {
+        self.record.get(column).map_or("", |bytes| str::from_utf8(bytes).map_or("\u{fffd}", trim))
+    }
+
+    fn filled(&self) -> usize {
+        self.record.iter().filter(|field| !field.trim_ascii().is_empty()).count()
+    }
+
+    /// The number of fields up to the last that is filled.
+    fn width(&self) -> usize {
+        let blank = self.record.iter().rev().take_while(|field| field.trim_ascii().is_empty()).count();
+        self.record.len() - blank
+    }
+
+    fn has_number(&self, column: usize) -> bool {
+        let text = self.field(column);
+        text.ends_with(|last: char| !last.is_alphabetic())
+            && [Decimal::Point, Decimal::Comma].into_iter().any(|mark| shown_number(text, mark).is_some())
+    }
+}
+
+/// Reads the header, and gives the batches of rows below it.
+pub(super) fn open(source: &Source, dialect: &Dialect) -> Result<(Header, Batches)> {
+    let mut text = source.text(dialect)?;
+    let (top, whole) = first_lines(&mut text, dialect).map_err(|cause| source.error(cause))?;
+    let skipped =
+        dialect.header_line.map_or(0, |line| line_starts(&top).nth(line.max(1) - 1).unwrap_or(whole));
+    let lines = &top[skipped.min(whole)..whole];
+    let delimiter = dialect.delimiter()?.unwrap_or_else(|| sniff_delimiter(lines));
+    let rows = first_rows(lines, delimiter);
+    let titles = if dialect.header_line.is_some() { 0 } else { count_titles(&rows) };
+    let Some((header, below)) = rows[titles..].split_first() else {
+        return Err(source.error("there is no header and no row"));
+    };
+    let width = header.width();
+    if width > limits::COLUMNS {
+        return Err(source.error(format!("{width} columns are over the limit of {}", limits::COLUMNS)));
+    }
+    if header.record.iter().any(|name| str::from_utf8(name).is_err() || name.contains(&0)) {
+        return Err(source.error(NOT_UTF8));
+    }
+    if dialect.header_line.is_none() && is_data(header, below) {
+        return Err(source.error(
+            "the first row holds values, not names; add a header, or name its line with --header-line",
+        ));
+    }
+    let names = (0..width).map(|column| header.field(column).to_owned()).collect();
+    let decimal = dialect.decimal.or_else(|| usual_mark(below));
+    let mut top = Cursor::new(top);
+    let offset = (skipped + header.end) as u64;
+    top.set_position(offset);
+    let batches = Batches::new(Box::new(top.chain(text)), offset, Shape { delimiter, width });
+    Ok((Header { names, delimiter, decimal, titles }, batches))
+}
+
+/// Where each line starts.
+fn line_starts(text: &[u8]) -> impl Iterator<Item = usize> {
+    let ends = memchr::memchr2_iter(b'\n', b'\r', text).filter(|&at| !text[at..].starts_with(b"\r\n"));
+    [0].into_iter().chain(ends.map(|end| end + 1))
+}
+
+/// The start of the text, and how much of it is whole lines.
+fn first_lines(text: &mut impl Read, dialect: &Dialect) -> Result<(Vec<u8>, usize), String> {
+    let lines = dialect.header_line.unwrap_or(0).saturating_add(FIRST_ROWS);
+    let mut top = Vec::new();
+    loop {
+        let wanted = top.len().max(8 << 10);
+        top.reserve_exact(wanted);
+        let read = text.take(wanted as u64).read_to_end(&mut top).map_err(|error| error.to_string())?;
+        let (count, last) = line_starts(&top).fold((0, 0), |(count, _), start| (count + 1, start));
+        if read < wanted {
+            let whole = top.len();
+            return Ok((top, whole));
+        }
+        if count > lines || top.len() >= limits::ROW_BYTES {
+            return if last == 0 { Err(too_long()) } else { Ok((top, last)) };
+        }
+    }
+}
+
+fn sniff_delimiter(lines: &[u8]) -> u8 {
+    const SNIFFED_BYTES: usize = 64 << 10;
+    let end = line_starts(lines).nth(FIRST_ROWS).unwrap_or(lines.len());
+    let sample = &lines[..end.min(SNIFFED_BYTES)];
+    // The sniffer takes longer to start than a small job takes to run, so it is asked only if there is a choice.
+    if memchr::memchr3(b';', b'\t', b'|', sample).is_none() {
+        return b',';
+    }
+    Sniffer::new().quote(Quote::Some(b'"')).sniff_bytes(sample).map_or(b',', |found| found.dialect.delimiter)
+}
+
+fn first_rows(lines: &[u8], delimiter: u8) -> Vec<Row> {
+    let (mut reader, mut record, mut rows) = (csv_reader(delimiter, lines), ByteRecord::new(), Vec::new());
+    while rows.len() < FIRST_ROWS && reader.read_byte_record(&mut record).unwrap_or(false) {
+        let row = Row { record: record.clone(), end: reader.position().byte() as usize };
+        rows.extend((row.width() > 0).then_some(row));
+    }
+    rows
+}
+
+/// The number of rows above the header.
+///
+/// A title fills at most half of the table's width. A longer one might be a header that lacks a name, so
+/// it is passed over only for a row that is clearly the header: all words, with numbers below.
+fn count_titles(rows: &[Row]) -> usize {
+    let mut widths: Vec<usize> = rows[rows.len() / 2..].iter().map(Row::width).collect();
+    widths.sort_unstable();
+    let Some(&width) = widths.get(widths.len() / 2) else { return 0 };
+    let first = rows.iter().position(|row| row.filled() * 2 > width).unwrap_or(0);
+    let names_numbers = |pair: &[Row]| {
+        let has_numbers = |row: &Row| (0..row.width()).any(|column| row.has_number(column));
+        !has_numbers(&pair[0]) && has_numbers(&pair[1])
+    };
+    let full = first + rows[first..].iter().take_while(|row| row.width() < width).count();
+    let commented = rows[first..full].iter().all(|row| row.field(0).starts_with('#'));
+    if full < rows.len() && (commented || rows.get(full..full + 2).is_some_and(names_numbers)) {
+        full
+    } else {
+        first
+    }
+}
+
+/// Whether a row looks like the rows below it. Columns named 0, 1, 2 and so on are pandas' default.
+fn is_data(row: &Row, below: &[Row]) -> bool {
+    let width = row.width();
+    let like_below = |column: usize| {
+        let name = row.field(column);
+        !name.is_empty() && (row.has_number(column) || below.iter().any(|row| row.field(column) == name))
+    };
+    let names = || (0..width).map(|column| row.field(column)).skip_while(|name| name.is_empty());
+    let numbered =
+        names().count() > 2 && names().zip(0..).all(|(name, position)| name.parse() == Ok(position));
+    like_below(width - 1) && !numbered && (0..width).filter(|&column| like_below(column)).count() * 2 > width
+}
+
+/// The decimal mark that most telling fields have.
+fn usual_mark(rows: &[Row]) -> Option<Decimal> {
+    let marked = rows.iter().filter(|row| memchr::memchr2(b',', b'.', row.record.as_slice()).is_some());
+    let fields = marked.flat_map(|row| (0..row.record.len()).map(|column| row.field(column)));
+    let marks: Vec<Decimal> = fields.filter_map(telling_mark).take(100).collect();
+    let commas = marks.iter().filter(|&&mark| mark == Decimal::Comma).count();
+    marks.first().map(|_| if commas * 2 > marks.len() { Decimal::Comma } else { Decimal::Point })
+}

@@ -1,0 +1,158 @@
+//! Decides what a column of text means. Where two readings are plausible, it refuses to guess.
+
+use rustc_hash::FxHashMap;
+
+use super::labels::merge_spellings;
+use super::spelling::{resembles_date, shown_number};
+use super::{ColumnType, Decimal, Dialect, Numbers, Texts, Values, quoted};
+
+/// What is wrong with a column, and the first row that shows it.
+pub(super) struct Misfit {
+    pub row: usize,
+    pub cause: String,
+}
+
+/// A value for each distinct text: NaN if it is missing, `None` if it does not fit the type.
+type Parsed = Vec<Option<f64>>;
+
+/// A column of text whose type is to be settled.
+pub(super) struct Untyped<'a> {
+    pub name: &'a str,
+    pub texts: Texts,
+    pub dialect: &'a Dialect,
+}
+
+impl Untyped<'_> {
+    pub fn settle(self, wanted: Option<ColumnType>) -> Result<Values, Misfit> {
+        match wanted {
+            Some(ColumnType::Number) => self.whole(&self.numbers()?, "a number").map(Values::Numbers),
+            Some(ColumnType::Date) => self.whole(&self.dates(), "an ISO date").map(Values::Dates),
+            Some(ColumnType::Category) => Ok(Values::Categories(self.categories())),
+            Some(ColumnType::Boolean) => Ok(self.booleans()),
+            None => self.infer(),
+        }
+    }
+
+    fn infer(self) -> Result<Values, Misfit> {
+        let counts = self.texts.counts();
+        let dates = self.dates();
+        if self.mostly_fits(&dates, &counts) && dates.iter().flatten().any(|days| !days.is_nan()) {
+            return self.whole(&dates, "an ISO date").map(Values::Dates);
+        }
+        let numbers = self.numbers()?;
+        if self.mostly_fits(&numbers, &counts) {
+            return self.whole(&numbers, "a number").map(Values::Numbers);
+        }
+        if self.present().all(resembles_date) {
+            let cause = "is not an ISO date (2024-03-01), and the order of its parts cannot be guessed; give \
+                         it with --date-format, such as %d/%m/%Y";
+            return Err(self.misfit(|at| resembles_date(&self.texts.names[at]), cause));
+        }
+        let among =
+            |pair: [&str; 2]| self.present().all(|name| pair.iter().any(|w| name.eq_ignore_ascii_case(w)));
+        if among(["true", "false"]) || among(["yes", "no"]) {
+            return Ok(self.booleans());
+        }
+        Ok(Values::Categories(self.categories()))
+    }
+
+    fn present(&self) -> impl Iterator<Item = &str> {
+        self.texts.names.iter().map(String::as_str).filter(|name| !self.dialect.is_missing_number(name))
+    }
+
+    fn parse(&self, mut value: impl FnMut(&str) -> Option<f64>) -> Parsed {
+        let or_missing = |name: &String| match self.dialect.is_missing_number(name) {
+            true => Some(f64::NAN),
+            false => value(name),
+        };
+        self.texts.names.iter().map(or_missing).collect()
+    }
+
+    fn dates(&self) -> Parsed {
+        self.parse(|text| self.dialect.date(text))
+    }
+
+    /// The numbers under the decimal mark that fits more of the column, or else under the file's.
+    fn numbers(&self) -> Result<Parsed, Misfit> {
+        let (point, comma) = (self.numbers_with(Decimal::Point), self.numbers_with(Decimal::Comma));
+        let fitting = |parsed: &Parsed| parsed.iter().flatten().count();
+        let differs = |at: usize| point[at].zip(comma[at]).is_some_and(|(a, b)| a != b && !a.is_nan());
+        let has_comma = |at: usize| differs(at) && self.texts.names[at].contains(',');
+        let mark = match (fitting(&point).cmp(&fitting(&comma)), self.dialect.decimal) {
+            (_, Some(mark)) if (0..point.len()).any(differs) => mark,
+            (std::cmp::Ordering::Less, _) => Decimal::Comma,
+            (std::cmp::Ordering::Equal, _) if !point.contains(&None) && (0..point.len()).any(has_comma) => {
+                let cause = "may have a decimal comma or a separator of thousands; give --decimal comma or \
+                             --decimal point";
+                return Err(self.misfit(has_comma, cause));
+            }
+            _ => Decimal::Point,
+        };
+        Ok(if mark == Decimal::Point { point } else { comma })
+    }
+
+    /// All numbers of a column share one unit, since `5%` beside `0.05` or `$5` beside `€5` has no order.
+    fn numbers_with(&self, mark: Decimal) -> Parsed {
+        let mut shared = None;
+        self.parse(|text| {
+            let (number, unit) = shown_number(text, mark)?;
+            (number == 0.0 || *shared.get_or_insert(unit) == unit).then_some(number)
+        })
+    }
+
+    /// Whether the texts that do not fit are slips, and not categories beside ones like `1`, `2` or `007`.
+    fn mostly_fits(&self, parsed: &Parsed, counts: &[usize]) -> bool {
+        let (mut values, mut value_rows, mut words, mut word_rows) = (0, 0, 0, 0);
+        for ((value, name), &count) in parsed.iter().zip(&self.texts.names).zip(counts) {
+            let is_code = name.len() > 1 && name.starts_with('0') && name.bytes().all(|b| b.is_ascii_digit());
+            match value {
+                Some(value) if value.is_nan() || is_code => {}
+                Some(_) => (values, value_rows) = (values + 1, value_rows + count),
+                None => (words, word_rows) = (words + 1, word_rows + count),
+            }
+        }
+        word_rows * 10 <= value_rows || (word_rows == 1 && value_rows > 1) || values >= 10.max(2 * words)
+    }
+
+    /// The value of each row, if every text fits.
+    fn whole(&self, parsed: &Parsed, expected: &str) -> Result<Numbers, Misfit> {
+        if parsed.contains(&None) {
+            let cause = format!("is not {expected}; correct it, or name it with --missing");
+            return Err(self.misfit(|at| parsed[at].is_none(), &cause));
+        }
+        let value = |&code: &u32| parsed.get(code as usize).copied().flatten().unwrap_or(f64::NAN);
+        Ok(self.texts.codes.iter().map(value).collect())
+    }
+
+    fn misfit(&self, wrong: impl Fn(usize) -> bool, cause: &str) -> Misfit {
+        let row = self.texts.first_row(wrong).unwrap_or(0);
+        let (text, setting) = (quoted(self.texts.get(row).unwrap_or("")), format!("{}=category", self.name));
+        Misfit {
+            row,
+            cause: format!("{text} {cause}. To read the column as text: --type {}", quoted(&setting)),
+        }
+    }
+
+    fn categories(mut self) -> Texts {
+        let (mut names, mut codes) = (Vec::new(), Vec::new());
+        for name in std::mem::take(&mut self.texts.names) {
+            let is_missing = self.dialect.is_missing(&name);
+            codes.push(if is_missing { Texts::MISSING } else { names.len() as u32 });
+            names.extend((!is_missing).then_some(name));
+        }
+        self.texts.recode(&codes, names)
+    }
+
+    fn booleans(self) -> Values {
+        Values::Booleans(merge_spellings(self.categories(), str::to_lowercase).0)
+    }
+}
+
+/// Two categories that differ only in letter case, if there are any.
+pub(super) fn near_twins(texts: &Texts) -> Option<[&str; 2]> {
+    let mut seen = FxHashMap::default();
+    texts
+        .names
+        .iter()
+        .find_map(|name| Some([seen.insert(name.to_lowercase(), name.as_str())?, name.as_str()]))
+}
