@@ -88,6 +88,19 @@ impl Expression {
         })
     }
 
+    fn parse(text: &str) -> Result<Self, String> {
+        if text.len() > limits::EXPRESSION_BYTES {
+            return Err(format!("it is longer than the limit of {} bytes", limits::EXPRESSION_BYTES));
+        }
+        let parser = cel::parser::Parser::new().max_recursion_depth(limits::EXPRESSION_DEPTH as u16);
+        let syntax = parser.parse(text).map_err(|found| {
+            let place =
+                found.errors.first().map_or(String::new(), |first| format!(" at character {}", first.pos.1));
+            format!("it cannot be read{place}; {ALLOWED}")
+        })?;
+        Self::from_syntax(&syntax.expr, 0)
+    }
+
     fn from_syntax(syntax: &Expr, depth: usize) -> Result<Self, String> {
         if depth > limits::EXPRESSION_DEPTH {
             return Err(format!("it is deeper than the limit of {} operations", limits::EXPRESSION_DEPTH));
@@ -166,17 +179,14 @@ impl FromStr for Expression {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let error = |cause: &str| Error::Input(format!("the expression {}: {cause}", quoted(text)));
-        if text.len() > limits::EXPRESSION_BYTES {
-            return Err(error(&format!("it is longer than the limit of {} bytes", limits::EXPRESSION_BYTES)));
-        }
-        let parser = cel::parser::Parser::new().max_recursion_depth(limits::EXPRESSION_DEPTH as u16);
-        let syntax = parser.parse(text).map_err(|found| {
-            let place =
-                found.errors.first().map_or(String::new(), |first| format!(" at character {}", first.pos.1));
-            error(&format!("it cannot be read{place}; {ALLOWED}"))
-        })?;
-        Self::from_syntax(&syntax.expr, 0).map_err(|cause| error(&cause))
+        // The parser recurses with large frames, and the caller's stack may be small.
+        let parsed = std::thread::scope(|scope| {
+            let parser =
+                std::thread::Builder::new().stack_size(64 << 20).spawn_scoped(scope, || Self::parse(text));
+            parser.map(|parser| parser.join().unwrap_or_else(|_| Err(ALLOWED.into())))
+        });
+        let parsed = parsed.map_err(|error| Error::System(format!("cannot start a thread: {error}")))?;
+        parsed.map_err(|cause| Error::Input(format!("the expression {}: {cause}", quoted(text))))
     }
 }
 

@@ -11,7 +11,7 @@ use crate::{Error, Result, limits};
 /// The depth of trees when neither depth nor size is given.
 const TREE_DEPTH: u32 = 3;
 /// The size of the other classes when nothing implies one.
-const SIZE: u32 = 3;
+const SIZE: u32 = 4;
 
 /// One class, or every one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize, JsonSchema)]
@@ -44,7 +44,7 @@ pub struct ModelOptions {
     #[serde(deserialize_with = "items")]
     #[schemars(with = "OneOrMany<ClassChoice>")]
     pub class: Vec<ClassChoice>,
-    /// The most nodes or literals [default: 7 for trees, else 3]
+    /// The most nodes or literals [default: 7 for trees, else 4]
     #[arg(long, value_name = "N")]
     pub max_size: Option<u32>,
     /// Trees, diagrams: the most tests on a path [default: 3 for trees without --max-size]

@@ -163,7 +163,8 @@ fn is_data(row: &Row, below: &[Row]) -> bool {
     let width = row.width();
     let like_below = |column: usize| {
         let name = row.field(column);
-        !name.is_empty() && (row.has_number(column) || below.iter().any(|row| row.field(column) == name))
+        let recurs = |other: &Row| other.field(column) == name && other.record != row.record;
+        !name.is_empty() && (row.has_number(column) || below.iter().any(recurs))
     };
     let names = || (0..width).map(|column| row.field(column)).skip_while(|name| name.is_empty());
     let numbered =

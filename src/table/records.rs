@@ -59,7 +59,8 @@ impl Rows {
         let field = |at: usize| &self.bytes[starts[at] as usize..starts[at + 1] as usize - 1];
         let blank_from = |from: usize| (from..fields).all(|at| field(at).trim_ascii().is_empty());
         let fault = |cause| Err(Fault { offset, cause });
-        if blank_from(0) {
+        // In a table of one column, `""` is how a missing value is written.
+        if blank_from(0) && !(self.width == 1 && fields == 1 && field(0).is_empty()) {
             self.blank += usize::from(fields > 1);
             self.starts.truncate(first);
             return Ok(());

@@ -1,0 +1,159 @@
+//! The ways in which one table gets saved.
+
+use std::io::Write;
+
+use itertools::Itertools;
+use paretree::limits;
+use paretree::table::{Dialect, Reading};
+
+use crate::{assert_refused, load, rows, samples};
+
+const CLEAN: &str =
+    "age,income,region,decision\n35,1200.5,north,deny\n60,0.25,Zürich,approve\n18,,north,deny\n";
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect()
+}
+
+fn each_line(edit: impl Fn(usize, &str) -> String) -> String {
+    CLEAN.lines().enumerate().map(|(number, line)| edit(number, line) + "\n").collect()
+}
+
+fn with(dialect: Dialect) -> Reading {
+    Reading { dialect, ..Reading::default() }
+}
+
+#[test]
+fn a_table_reads_the_same_however_it_was_saved() {
+    let european = CLEAN.replace(',', ";").replace('.', ",");
+    let index = |name: &'static str| {
+        each_line(move |n, line| if n == 0 { format!("{name},{line}") } else { format!("{n},{line}") })
+    };
+    let texts = [
+        CLEAN.replace(',', ";"),
+        CLEAN.replace(',', "\t"),
+        CLEAN.replace(',', "|"),
+        european.replace("1200", "1.200"),
+        format!("sep=;\n{european}"),
+        CLEAN.replace("1200.5", "\"1200,5\"").replace("0.25", "\"0,25\""),
+        CLEAN.replace("1200.5", "\"$1,200.50\"").replace("0.25", "$0.25"),
+        format!("\u{feff}{CLEAN}"),
+        CLEAN.replace('\n', "\r\n"),
+        CLEAN.replace('\n', "\r"),
+        CLEAN.trim_end().to_owned(),
+        CLEAN.replace(',', " , "),
+        CLEAN.replace('\n', "\n\n,,,\n  \n"),
+        CLEAN.replace('\n', ",,\n"),
+        format!("Loans\n\n{CLEAN}"),
+        format!("Loans,,,\nExported,2024-03-01,,\n,,,\n{CLEAN}"),
+        format!("Loans, all regions, March\n{CLEAN}"),
+        format!("\"Loans; March\"\n# by hand\n{european}"),
+        each_line(|_, line| line.split(',').map(|field| format!("\"{field}\"")).join(",")),
+        each_line(|_, line| line.split(',').map(|field| format!("\"{field}\"")).join(", ")),
+        index(""),
+        index("Unnamed: 0"),
+        european,
+    ];
+    let encoded = [
+        utf16(CLEAN, u16::to_le_bytes),
+        utf16(&CLEAN.replace(',', "\t"), u16::to_be_bytes),
+        gzip(CLEAN.as_bytes()),
+        gzip(&utf16(CLEAN, u16::to_le_bytes)),
+    ];
+    let clean = samples(CLEAN);
+    assert_eq!(rows(&clean)[1], ["60", "0.25", "Zürich", "approve"]);
+    for bytes in texts.map(String::into_bytes).into_iter().chain(encoded) {
+        let read = load(&bytes, &Reading::default()).map(|(samples, _)| samples).map_err(|e| e.to_string());
+        assert_eq!(read.as_ref(), Ok(&clean), "{:?}", String::from_utf8_lossy(&bytes));
+    }
+}
+
+#[test]
+fn quoted_fields_hold_delimiters_quotes_and_line_ends() {
+    let read = samples("note,y\n\"a,b;c\",p\n\"say \"\"hi\"\"\",q\n\"two\nlines\",p\n5\" pipe,q\n");
+    assert_eq!(
+        rows(&read).iter().map(|row| &row[0]).collect_vec(),
+        ["a,b;c", "say \"hi\"", "two\nlines", "5\" pipe"]
+    );
+}
+
+#[test]
+fn the_summary_says_what_was_understood() {
+    let text = "Title\n;x;on;day;y\n0;1,5;yes;2024-01-01;a\n;;;;\n1;?;no;2024-01-02;b\n";
+    let summary = load(text, &Reading::default()).unwrap().1.to_string();
+    assert_eq!(
+        summary.split_once(": ").unwrap().1,
+        "2 rows, 3 inputs (1 numeric, 1 boolean, 1 date); 1 missing value; left out an unnamed index column; \
+         label \"y\" with 2 values; delimiter ';'; decimal commas; 1 title row skipped; 1 blank row skipped"
+    );
+}
+
+#[test]
+fn a_broken_file_is_refused_with_the_place_and_the_remedy() {
+    let cases: [(&[u8], &[&str]); 11] = [
+        (b"", &["no header"]),
+        (b"x,y\n", &["no row"]),
+        (b"x,y\r\n1,a\r\n\r\n2\r\n3,b\r\n4,b\r\n", &["line 4", "2 fields", "has 1"]),
+        (b"x,y\n1,a\n2,b,c\n3,a\n4,a\n", &["line 3", "has 3"]),
+        (b"x,y\n1,a\n2,\"b\n3,a\n", &["line 3", "never closed"]),
+        (b"x,x,y\n1,2,a\n", &["columns 1 and 2", "\"x\""]),
+        (b"5.1,3.5,a\n4.9,3.0,a\n", &["not names", "--header-line"]),
+        (b"x,y\nBern,a\nZ\xfcrich,b\n", &["line 3", "--encoding"]),
+        (b"x\0,\0y\0\n\x001\0,\0a\0", &["--encoding"]),
+        (b"PK\x03\x04", &["workbook"]),
+        (b"x y\n1 a\n", &["one column", "--delimiter"]),
+    ];
+    for (bytes, parts) in cases {
+        assert_refused(load(bytes, &Reading::default()), parts);
+    }
+    let cut_short = gzip(long_table(|row| (row * row).to_string()).as_bytes());
+    assert_refused(load(&cut_short[..cut_short.len() - 9], &Reading::default()), &["cannot read further"]);
+}
+
+#[test]
+fn options_settle_what_the_file_cannot() {
+    let read = |bytes: &[u8], dialect| rows(&load(bytes, &with(dialect)).unwrap().0);
+    let plain = Dialect::default;
+    assert_eq!(
+        read(b"x,y\nZ\xfcrich,b\n", Dialect { encoding: Some("latin1".into()), ..plain() }),
+        [["Zürich", "b"]]
+    );
+    assert_eq!(read(b"x y\n1 a\n", Dialect { delimiter: Some(" ".into()), ..plain() }), [["1", "a"]]);
+    assert_eq!(read(b"a,b\r\n\r\n7,8\r\n1,a\r\n", Dialect { header_line: Some(3), ..plain() }), [["1", "a"]]);
+}
+
+/// Many batches long.
+fn long_table(field: impl Fn(usize) -> String) -> String {
+    "x,y\n".to_owned() + &(0..30_000).map(|row| format!("{},{}\n", field(row), row % 2)).collect::<String>()
+}
+
+#[test]
+fn what_comes_late_in_a_long_file_is_read_like_what_comes_early() {
+    let late = |text: &'static str| {
+        long_table(move |row| if row == 29_000 { text.into() } else { (row % 9).to_string() })
+    };
+    for (text, expected) in [("2.5", "2.5"), ("\"7\"", "7"), ("\"2,5\"", "2.5"), ("NA", "")] {
+        let read = rows(&samples(late(text)));
+        assert_eq!((read.len(), &read[28_999][0][..], &read[29_000][0][..]), (30_000, "1", expected));
+    }
+    assert_refused(load(late("oops"), &Reading::default()), &["line 29002", "\"oops\""]);
+
+    let codes = rows(&samples(long_table(|row| if row < 20_000 { "007" } else { "NY" }.into())));
+    assert_eq!([&codes[0][0], &codes[29_999][0]], ["007", "NY"]);
+}
+
+#[test]
+fn input_past_a_limit_is_refused() {
+    let long_field = format!("x,y\n{},a\n", "z".repeat(limits::FIELD_BYTES + 1));
+    assert_refused(load(long_field, &Reading::default()), &["line 2", "limit of 1 MiB"]);
+    let wide = (0..=limits::COLUMNS).map(|column| format!("c{column}")).join(",");
+    assert_refused(load(wide, &Reading::default()), &["100001 columns"]);
+    let labels: String = (0..=limits::LABELS).map(|label| format!("1,k{label}\n")).collect();
+    assert_refused(load(format!("x,y\n{labels}"), &Reading::default()), &["10001 different labels"]);
+}
