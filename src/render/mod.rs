@@ -1,1 +1,39 @@
-//! Views of a report for people: text, pictures, the plot and the page.
+//! Views of a report for people: terminal text, pictures, the plot of the front and the page.
+
+mod condition;
+mod escape;
+mod figures;
+mod font;
+mod graph_picture;
+mod layout;
+mod model_text;
+mod page;
+mod palette;
+mod picture;
+mod plot;
+mod png;
+mod rules_picture;
+mod text;
+mod words;
+
+pub use escape::terminal;
+pub use figures::Percent;
+pub use model_text::model_text;
+pub use page::page;
+pub use picture::picture;
+pub use plot::plot;
+pub use png::png;
+pub use text::{Style, evaluation, point_text, summary};
+pub use words::Words;
+
+pub(crate) use page::page_with;
+pub(crate) use palette::Palette;
+pub(crate) use text::{front_table, status};
+
+/// Appends formatted text to a `String`, which cannot fail.
+macro_rules! put {
+    ($out:expr, $($format:tt)*) => {{
+        _ = std::fmt::Write::write_fmt(&mut *$out, format_args!($($format)*));
+    }};
+}
+pub(crate) use put;

@@ -1,1 +1,178 @@
-//! The report: everything that a run found, enough by itself to apply and draw its models.
+//! The report: everything that a run found, in the user's terms.
+//!
+//! Every output is a view of one [`Report`], which is enough by itself to apply and draw its models.
+//! A report that was assembled or read has been checked once, so views may index into it freely.
+
+mod apply;
+mod assemble;
+mod evaluate;
+mod file;
+mod folder;
+mod leaf;
+mod measure;
+mod rows;
+mod score;
+mod select;
+mod validate;
+
+pub use apply::{Branches, Prediction};
+pub use assemble::Findings;
+pub use evaluate::{Evaluation, Score};
+pub use folder::write_folder;
+pub use leaf::{Edge, Leaf, Place, edges};
+pub use measure::{Loss, Measure};
+pub use select::{Choice, RECOMMENDATION_RULE};
+
+use paretree_model::{Class, Cost, Label, Limits, Model, PredicateId};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::pac::{Claims, Interval};
+use crate::predicate::Predicate;
+
+/// The format that this version writes. It reads this and every earlier one.
+pub const FORMAT: u32 = 1;
+
+/// The result of a run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Report {
+    /// The version of this file's format.
+    pub format: u32,
+    /// What the models minimise.
+    pub measure: Measure,
+    /// The number of samples.
+    pub samples: u64,
+    /// The name of the column that held the black box's answers.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
+    /// The black box's answers.
+    #[serde(default)]
+    pub labels: Vec<String>,
+    /// The predicates that the models use.
+    pub predicates: Vec<Predicate>,
+    /// Those for which some sample has no value.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub meet_missing: Vec<PredicateId>,
+    /// Those for which some sample has a category that is in none of their groups.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub meet_unlisted: Vec<PredicateId>,
+    /// The loss that no model over the run's predicates can avoid, however large.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub floor: Option<Loss>,
+    /// The front of the first class.
+    #[serde(flatten)]
+    pub first: ClassFront,
+    /// The fronts of further classes, on the same samples.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_classes: Vec<ClassFront>,
+    /// What is claimed about inputs beyond the samples, for all classes together.
+    #[serde(flatten)]
+    pub claims: Claims,
+    /// Rows on which some model differs from the black box, if they were asked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub examples: Option<Examples>,
+    /// How the report came about.
+    #[serde(default)]
+    pub run: Run,
+}
+
+/// The best trade-offs within one class of models.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ClassFront {
+    /// The class.
+    pub class: Class,
+    /// Whether it is proven that no point is missing.
+    pub complete: bool,
+    /// One model for each best pair of cost and loss, by rising cost.
+    #[serde(rename = "front")]
+    pub points: Vec<Point>,
+    /// Pairs [c, e], by rising cost: no model of cost at most c has a loss below e.
+    pub lower_bounds: Vec<(Cost, Loss)>,
+    /// Which models were allowed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub limits: Option<Limits>,
+}
+
+/// A model with its scores on the samples.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Point {
+    /// The sum of its tests' costs.
+    pub cost: Cost,
+    /// The number of its nodes or literals.
+    pub size: u32,
+    /// The samples on which it differs from the black box.
+    pub errors: u64,
+    /// What the measure minimises.
+    pub loss: Loss,
+    /// The measure's usual score.
+    pub correctness: f64,
+    /// 1 less its cost as a share of the highest possible cost.
+    pub explainability: f64,
+    /// Whether it is proven that nothing as cheap is better and nothing cheaper is as good.
+    pub optimal: bool,
+    /// Limits on its correctness on new inputs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub interval: Option<Interval>,
+    /// The model.
+    pub model: Model<String>,
+    /// How each of its leaves or rules fares.
+    pub leaves: Vec<Leaf>,
+    /// Triples of the black box's label, the model's label (positions in `labels`) and a count above 0.
+    pub confusion: Vec<(Label, Label, u64)>,
+    /// Pairs of a position in the report's `examples` and the model's differing label for that row.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub examples: Vec<(usize, Label)>,
+}
+
+/// Some of the user's rows.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Examples {
+    /// The names of the columns.
+    pub columns: Vec<String>,
+    /// Each row's fields, and the black box's label as a position in `labels`.
+    pub rows: Vec<(Vec<String>, Label)>,
+}
+
+/// What it takes to repeat a run, without the user's rows or the command's text.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Run {
+    /// The version of paretree.
+    pub version: String,
+    /// The options, by their names in the spec.
+    pub options: serde_json::Value,
+    /// The seed.
+    pub seed: u64,
+    /// A hash of the samples.
+    pub samples_hash: String,
+    /// A hash of the black box's command.
+    pub command_hash: Option<String>,
+}
+
+impl Report {
+    /// The front of each class.
+    pub fn fronts(&self) -> impl Iterator<Item = &ClassFront> {
+        std::iter::once(&self.first).chain(&self.other_classes)
+    }
+
+    /// The front of each class, to add to its points.
+    pub fn fronts_mut(&mut self) -> impl Iterator<Item = &mut ClassFront> {
+        std::iter::once(&mut self.first).chain(&mut self.other_classes)
+    }
+
+    /// The correctness of a model with this loss.
+    pub fn correctness(&self, loss: Loss) -> f64 {
+        self.measure.correctness(loss, self.samples)
+    }
+
+    /// This many samples as a share of all.
+    pub fn share(&self, samples: u64) -> f64 {
+        samples as f64 / self.samples as f64
+    }
+
+    /// The highest correctness that a model of at most this cost might have.
+    pub fn best_possible(&self, front: &ClassFront, cost: Cost) -> f64 {
+        let bound = front.lower_bounds.iter().find(|bound| bound.0 >= cost).map(|bound| bound.1);
+        self.correctness(bound.or(self.floor).unwrap_or_default())
+    }
+}

@@ -1,0 +1,193 @@
+//! The fronts in one plot: correctness against cost.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+use paretree_model::Class;
+use plotters::coord::Shift;
+use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+
+use super::figures::Percent;
+use super::font::{self, Font};
+use super::palette::class_colour;
+use crate::report::{ClassFront, Report};
+use crate::{Error, Result};
+
+const INK: RGBColor = RGBColor(0x1c, 0x24, 0x30);
+const MUTED: RGBColor = RGBColor(0x56, 0x60, 0x70);
+const GRID: RGBColor = RGBColor(0xe6, 0xe9, 0xed);
+const SMALL: Font = Font { size: 12, bold: false };
+const KEY_ROW: i32 = 19;
+
+type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+type Drawn<T = ()> = std::result::Result<T, DrawingAreaErrorKind<std::io::Error>>;
+type Pixel = (i32, i32);
+
+/// A plot, and where each point of each front is in it.
+pub(super) struct Plot {
+    pub svg: String,
+    pub places: Vec<Pixel>,
+}
+
+/// The fronts as an SVG file.
+pub fn plot(report: &Report) -> Result<String> {
+    Ok(draw(report, (640, 400))?.svg)
+}
+
+pub(super) fn draw(report: &Report, size: (u32, u32)) -> Result<Plot> {
+    let mut svg = String::with_capacity(1 << 14);
+    let places = draw_on(&SVGBackend::with_string(&mut svg, size).into_drawing_area(), report)
+        .map_err(|error| Error::System(format!("cannot draw the front: {error}")))?;
+    Ok(Plot { svg, places })
+}
+
+fn draw_on(area: &Area, report: &Report) -> Drawn<Vec<Pixel>> {
+    area.fill(&WHITE)?;
+    let key_height = draw_key(area, report)?;
+    let (costs, percents) = ranges(report);
+    let (right, top) = (costs.end, percents.end);
+    let mut chart = ChartBuilder::on(area)
+        .margin_top(key_height + 12)
+        .margin_right(12)
+        .x_label_area_size(44)
+        .y_label_area_size(62)
+        .build_cartesian_2d(costs, percents.clone())?;
+    let plain_costs = report.fronts().flat_map(|front| &front.points).all(|point| point.cost == point.size.into());
+    chart
+        .configure_mesh()
+        .disable_x_mesh()
+        .max_light_lines(0)
+        .bold_line_style(GRID)
+        .axis_style(MUTED)
+        .x_labels((right as usize + 1).clamp(2, area.dim_in_pixel().0 as usize / 36))
+        .y_labels(8)
+        .x_label_formatter(&|cost| if cost.fract() == 0.0 { format!("{}", cost.abs()) } else { String::new() })
+        .y_label_formatter(&|percent| format!("{}%", (percent * 1e6).round() / 1e6))
+        .label_style(text(12, &MUTED))
+        .axis_desc_style(text(13, &INK))
+        .x_desc(if plain_costs { "Number of tests (fewer is simpler)" } else { "Cost (lower is simpler)" })
+        .y_desc(report.measure.axis())
+        .draw()?;
+    let at = |cost: f64, correctness: f64| chart.backend_coord(&(cost, (correctness * 100.0).min(top)));
+
+    for front in report.fronts().filter(|front| !front.complete) {
+        let bounds = front.lower_bounds.iter().scan(0, |from, &(cost, loss)| {
+            Some((std::mem::replace(from, cost + 1) as f64, report.correctness(loss)))
+        });
+        let mut band = staircase(bounds, right, at);
+        band.extend(staircase(steps(front), right, at).into_iter().rev());
+        area.draw(&Polygon::new(band, colour(front.class).mix(0.13)))?;
+    }
+    if let Some(ceiling) = report.floor.map(|floor| report.correctness(floor)) {
+        draw_dashes(area, at(0.0, ceiling), at(right, ceiling).0)?;
+    }
+    let mut places = Vec::new();
+    for front in report.fronts() {
+        area.draw(&PathElement::new(staircase(steps(front), right, at), colour(front.class).stroke_width(2)))?;
+    }
+    for (order, front) in report.fronts().enumerate() {
+        for point in &front.points {
+            let place = at(point.cost as f64, point.correctness);
+            // Where classes tie, each later mark is smaller and lies on the earlier ones.
+            let radius = 4 + (report.other_classes.len() - order).min(2) as i32;
+            draw_mark(area, place, Mark { class: front.class, proven: point.optimal, radius })?;
+            places.push(place);
+        }
+    }
+    let recommended = report.recommended().1;
+    draw_ring(area, at(recommended.cost as f64, recommended.correctness), 10)?;
+    area.present()?;
+    Ok(places)
+}
+
+fn ranges(report: &Report) -> (Range<f64>, Range<f64>) {
+    let points = || report.fronts().flat_map(|front| &front.points);
+    let open = report.fronts().filter(|front| !front.complete).filter_map(|front| front.lower_bounds.last());
+    let dearest = points().map(|point| point.cost).chain(open.map(|bound| bound.0)).max().unwrap_or(0).max(1) as f64;
+    let low = points().map(|point| point.correctness).fold(1.0, f64::min) * 100.0;
+    let high = report.correctness(report.floor.unwrap_or_default()) * 100.0;
+    let margin = ((high - low) * 0.05).max(0.05);
+    (-0.03 * dearest..1.04 * dearest, (low - margin).min(high - 1.0)..high + margin)
+}
+
+fn steps(front: &ClassFront) -> impl Iterator<Item = (f64, f64)> {
+    front.points.iter().map(|point| (point.cost as f64, point.correctness))
+}
+
+/// Each level holds from its cost to the next.
+fn staircase(levels: impl Iterator<Item = (f64, f64)>, right: f64, at: impl Fn(f64, f64) -> Pixel) -> Vec<Pixel> {
+    let levels = levels.filter(|level| level.0 < right).chain([(right, 0.0)]);
+    levels.tuple_windows().flat_map(|((from, level), (to, _))| [at(from, level), at(to, level)]).collect()
+}
+
+fn colour(class: Class) -> RGBColor {
+    let (red, green, blue) = class_colour(class);
+    RGBColor(red, green, blue)
+}
+
+/// plotters writes a font 1.24 times smaller than it is asked for.
+fn text(size: i32, colour: &'static RGBColor) -> TextStyle<'static> {
+    (font::FAMILY, f64::from(size) * 1.24).into_font().color(colour)
+}
+
+struct Mark {
+    class: Class,
+    proven: bool,
+    radius: i32,
+}
+
+/// Each class has its own shape. An unproven point is hollow.
+fn draw_mark(area: &Area, (x, y): Pixel, Mark { class, proven, radius: r }: Mark) -> Drawn {
+    let (fill, outline) = if proven { (colour(class), WHITE.stroke_width(1)) } else { (WHITE, colour(class).stroke_width(2)) };
+    let corners = match class {
+        Class::Tree => {
+            area.draw(&Circle::new((x, y), r + 1, fill.filled()))?;
+            return area.draw(&Circle::new((x, y), r + i32::from(proven), outline));
+        }
+        Class::Diagram => vec![(x - r - 2, y), (x, y - r - 2), (x + r + 2, y), (x, y + r + 2)],
+        Class::List => vec![(x - r, y - r), (x + r, y - r), (x + r, y + r), (x - r, y + r)],
+        Class::Set => vec![(x - r - 1, y + r), (x, y - r - 2), (x + r + 1, y + r)],
+    };
+    area.draw(&Polygon::new(corners.clone(), fill.filled()))?;
+    area.draw(&PathElement::new([&corners[..], &corners[..2]].concat(), outline))
+}
+
+fn draw_ring(area: &Area, place: Pixel, radius: i32) -> Drawn {
+    area.draw(&Circle::new(place, radius, INK.stroke_width(2)))
+}
+
+fn draw_dashes(area: &Area, (left, y): Pixel, right: i32) -> Drawn {
+    (left..right).step_by(14).try_for_each(|x| area.draw(&PathElement::new([(x, y), ((x + 8).min(right), y)], MUTED)))
+}
+
+/// The legend, in as many rows as it needs above the plot. Returns its height.
+fn draw_key(area: &Area, report: &Report) -> Drawn<i32> {
+    let (mut x, mut y) = (8, KEY_ROW / 2 + 2);
+    let mut entry = |words: &str| -> Drawn<Pixel> {
+        let width = 22 + SMALL.width(words);
+        if x > 8 && x + width > area.dim_in_pixel().0 as i32 {
+            (x, y) = (8, y + KEY_ROW);
+        }
+        area.draw_text(words, &text(12, &INK).pos(Pos::new(HPos::Left, VPos::Center)), (x + 22, y))?;
+        x += width + 8;
+        Ok((x - width, y))
+    };
+    for front in report.fronts() {
+        let words = format!("{} {}", if front.complete { "best" } else { "best found" }, front.class.name());
+        draw_mark(area, entry(&words)?, Mark { class: front.class, proven: true, radius: 4 })?;
+    }
+    draw_ring(area, entry("recommended")?, 7)?;
+    if let Some(front) = report.fronts().find(|front| front.points.iter().any(|point| !point.optimal)) {
+        draw_mark(area, entry("hollow: unproven")?, Mark { class: front.class, proven: false, radius: 4 })?;
+    }
+    if let Some(front) = report.fronts().find(|front| !front.complete) {
+        let (x, y) = entry("not yet ruled out")?;
+        area.draw(&Rectangle::new([(x - 8, y - 6), (x + 8, y + 6)], colour(front.class).mix(0.13).filled()))?;
+    }
+    if let Some(floor) = report.floor {
+        let (x, y) = entry(&format!("limit of these predicates: {}", Percent::rough(report.correctness(floor))))?;
+        draw_dashes(area, (x - 9, y), x + 11)?;
+    }
+    Ok(y + KEY_ROW / 2)
+}

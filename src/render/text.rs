@@ -1,0 +1,182 @@
+//! What the terminal shows.
+
+use std::io::IsTerminal;
+
+use itertools::Itertools;
+use unicode_width::UnicodeWidthStr;
+
+use super::figures::{Count, Percent, counted, interval};
+use super::{Words, model_text, put, terminal};
+use crate::pac::Claims;
+use crate::report::{ClassFront, Evaluation, Point, RECOMMENDATION_RULE, Report};
+
+const PARAGRAPH_WIDTH: usize = 100;
+
+/// Whether text may use a terminal's bold and dim.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    /// No escape sequences.
+    Plain,
+    /// Bold and dim.
+    Ansi,
+}
+
+impl Style {
+    /// Plain, unless standard output is a terminal and `NO_COLOR` is not set.
+    pub fn for_stdout() -> Self {
+        let refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
+            || std::env::var_os("TERM").is_some_and(|term| term == "dumb");
+        if std::io::stdout().is_terminal() && !refused { Self::Ansi } else { Self::Plain }
+    }
+
+    pub(super) fn bold(self, text: &str) -> String {
+        self.paint(1, text)
+    }
+
+    pub(super) fn dim(self, text: &str) -> String {
+        self.paint(2, text)
+    }
+
+    fn paint(self, code: u8, text: &str) -> String {
+        match self {
+            Self::Plain => text.to_owned(),
+            Self::Ansi => format!("\x1b[{code}m{text}\x1b[0m"),
+        }
+    }
+}
+
+/// The table of each front, the recommended model in full (or all models), and the guarantee.
+pub fn summary(report: &Report, style: Style, all_models: bool) -> String {
+    let out = &mut String::new();
+    let (_, recommended) = report.recommended();
+    for front in report.fronts() {
+        let state = if front.complete { "proven complete" } else { "NOT proven complete: better models may exist" };
+        let heading = format!("Best {}s on {}, {state}", front.class.name(), counted(report.samples, "sample"));
+        put!(out, "{}\n", style.bold(&heading));
+        let mut rows = front_table(report, front);
+        rows[0].insert(0, String::new());
+        for (row, point) in rows[1..].iter_mut().zip(&front.points) {
+            row.insert(0, if std::ptr::eq(point, recommended) { "*" } else { "" }.to_owned());
+        }
+        put!(out, "{}\n", table(&rows, style));
+    }
+    if all_models {
+        let others = report.fronts().flat_map(|front| &front.points).filter(|&point| !std::ptr::eq(point, recommended));
+        others.for_each(|point| put!(out, "{}\n", titled(report, point, style)));
+    }
+    paragraph(out, &format!("* Recommended: {RECOMMENDATION_RULE}."));
+    put!(out, "\n{}\n", titled(report, recommended, style));
+    if let Some(floor) = report.floor.filter(|floor| floor.0 > 0.0) {
+        let most = Percent::fine(report.correctness(floor));
+        paragraph(out, &format!("With these predicates no model of any size exceeds {most}."));
+    }
+    claims(out, &report.claims);
+    std::mem::take(out)
+}
+
+/// One model in full, with how far to trust it.
+pub fn point_text(report: &Report, front: &ClassFront, point: &Point, style: Style) -> String {
+    let out = &mut titled(report, point, style);
+    let errors = counted(point.errors, "error");
+    put!(out, "\n{errors} on {}; {}.\n", counted(report.samples, "sample"), status(report, front, point));
+    if let Some(limits) = point.interval {
+        put!(out, "Correctness on new inputs: {}.\n", interval(limits));
+    }
+    for note in Words(report).notes(&point.model) {
+        put!(out, "{}\n", style.dim(&terminal(&note)));
+    }
+    out.push('\n');
+    claims(out, &report.claims);
+    std::mem::take(out)
+}
+
+/// The scores of all models on new samples.
+pub fn evaluation(evaluation: &Evaluation, style: Style) -> String {
+    let header = ["class", "cost", "errors", "correctness", "interval", "in the report", "change"];
+    let mut rows = vec![header.map(String::from).to_vec()];
+    rows.extend(evaluation.points.iter().map(|score| {
+        let change = match (score.changed, score.correctness < score.reported) {
+            (false, _) => "within chance",
+            (true, true) => "WORSE",
+            (true, false) => "better",
+        };
+        vec![
+            score.class.name().to_owned(),
+            score.cost.to_string(),
+            Count(score.errors).to_string(),
+            Percent::fine(score.correctness).to_string(),
+            interval(score.interval),
+            Percent::fine(score.reported).to_string(),
+            change.to_owned(),
+        ]
+    }));
+    let out = &mut format!("{}\n", style.bold(&format!("On {}", counted(evaluation.samples, "new sample"))));
+    put!(out, "{}\n", table(&rows, style));
+    let confidence = (((1.0 - evaluation.delta) * 1e10 + 1e-4).floor() / 1e8).to_string();
+    paragraph(out, &format!(
+        "Each exact binomial interval holds its model's true correctness with {confidence}% confidence, if the rows are \
+         independent draws that played no part in choosing the models. A model that is worse has met different inputs \
+         or a changed black box, or was fitted too closely to the report's samples."
+    ));
+    std::mem::take(out)
+}
+
+/// What is proven about a point.
+pub(crate) fn status(report: &Report, front: &ClassFront, point: &Point) -> String {
+    let possible = report.best_possible(front, point.cost);
+    if point.optimal {
+        "proven best".to_owned()
+    } else if possible > point.correctness {
+        format!("unproven: at most {} is possible", Percent::fine(possible))
+    } else {
+        "unproven: a cheaper model may be as good".to_owned()
+    }
+}
+
+/// A header, then a row for each point.
+pub(crate) fn front_table(report: &Report, front: &ClassFront) -> Vec<Vec<String>> {
+    let has_intervals = front.points.iter().any(|point| point.interval.is_some());
+    let mut header = ["cost", "size", "errors", "correctness", "explainability"].map(String::from).to_vec();
+    header.extend(has_intervals.then(|| "on new inputs".to_owned()));
+    header.push("status".to_owned());
+    let rows = front.points.iter().map(|point| {
+        let mut row = vec![
+            point.cost.to_string(),
+            point.size.to_string(),
+            Count(point.errors).to_string(),
+            Percent::fine(point.correctness).to_string(),
+            Percent::rough(point.explainability).to_string(),
+        ];
+        row.extend(has_intervals.then(|| point.interval.map(interval).unwrap_or_default()));
+        row.push(status(report, front, point));
+        row
+    });
+    [header].into_iter().chain(rows).collect()
+}
+
+fn titled(report: &Report, point: &Point, style: Style) -> String {
+    let title = format!("{}: {} correct", Words::title(point), Percent::fine(point.correctness));
+    format!("{}\n{}", style.bold(&title), model_text(report, point, style))
+}
+
+fn claims(out: &mut String, claims: &Claims) {
+    let caveat = if claims.guarantee.is_some() { Claims::CAVEAT } else { "" };
+    paragraph(out, &format!("{} {caveat}", claims.sentence()));
+    if let Some(basis) = &claims.intervals {
+        paragraph(out, &basis.sentence());
+    }
+}
+
+/// Columns are set flush right, but for the last.
+fn table(rows: &[Vec<String>], style: Style) -> String {
+    let widths = (0..rows[0].len() - 1).map(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0));
+    let widths = widths.chain([0]).collect_vec();
+    let line = |row: &Vec<String>| row.iter().zip(&widths).map(|(cell, &width)| format!("{cell:>width$}")).join("  ");
+    [style.dim(&line(&rows[0]))].into_iter().chain(rows[1..].iter().map(line)).map(|line| line + "\n").collect()
+}
+
+fn paragraph(out: &mut String, text: &str) {
+    for line in super::font::wrap(&terminal(text), PARAGRAPH_WIDTH as f32, |_| 1.0) {
+        put!(out, "{line}\n");
+    }
+}

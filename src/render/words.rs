@@ -1,0 +1,217 @@
+//! The words for the parts of a model, which all views share. They are not yet escaped.
+
+use itertools::Itertools;
+use paretree_model::{Branch, Graph, Model, NodeId, PredicateId, Rule, Target};
+
+use super::condition::Condition;
+use super::figures::{Percent, counted};
+use crate::predicate::Test;
+use crate::report::{Leaf, Place, Point, Report, edges};
+
+/// The ways into a shared node multiply, so past this many bytes they are named and not spelled out.
+const LONGEST_WAY: usize = 400;
+
+/// Puts a report's models into words.
+#[derive(Clone, Copy, Debug)]
+pub struct Words<'a>(pub &'a Report);
+
+/// How an input gets to a node: one of the ways into a shared node, then conditions.
+#[derive(Clone, Default)]
+struct Way<'a> {
+    shared: Option<String>,
+    conditions: Vec<Condition<'a>>,
+}
+
+impl Way<'_> {
+    fn text(&self) -> String {
+        let among_others = self.conditions.len() + usize::from(self.shared.is_some()) > 1;
+        let conditions = self.conditions.iter().map(|condition| {
+            if among_others && condition.has_alternatives() { format!("({condition})") } else { condition.to_string() }
+        });
+        self.shared.iter().cloned().chain(conditions).join(" and ")
+    }
+}
+
+fn add<'a>(conditions: &mut Vec<Condition<'a>>, new: Condition<'a>) {
+    match conditions.iter().enumerate().find_map(|(index, old)| Some((index, old.and(&new)?))) {
+        Some((index, both)) => conditions[index] = both,
+        None => conditions.push(new),
+    }
+}
+
+impl<'a> Words<'a> {
+    pub(super) fn condition(self, predicate: PredicateId, branches: &[Branch]) -> Condition<'a> {
+        Condition::new(self.0, predicate, |branch| branches.contains(&branch))
+    }
+
+    /// That a predicate takes one of these branches.
+    pub fn branches(self, predicate: PredicateId, branches: &[Branch]) -> String {
+        self.condition(predicate, branches).to_string()
+    }
+
+    /// A rule's conditions, those on one column as one.
+    pub(super) fn conditions(self, rule: &Rule<String>) -> Vec<Condition<'a>> {
+        let mut conditions = Vec::new();
+        for literal in &rule.when {
+            add(&mut conditions, Condition::new(self.0, literal.predicate, |branch| literal.holds(branch)));
+        }
+        conditions
+    }
+
+    /// When a rule fires.
+    pub fn rule(self, rule: &Rule<String>) -> String {
+        Way { shared: None, conditions: self.conditions(rule) }.text()
+    }
+
+    /// When a model's default answers.
+    pub fn default(model: &Model<String>) -> &'static str {
+        match model {
+            Model::Set(set) if !set.rules.iter().map(|rule| &rule.label).all_equal() => "no rule applies, or rules disagree",
+            _ if model.size() == 0 => "always",
+            _ => "no rule applies",
+        }
+    }
+
+    /// The condition of each leaf or rule, in the order of a point's `leaves`.
+    pub fn leaves(self, model: &Model<String>) -> Vec<String> {
+        match model {
+            Model::Tree(graph) | Model::Diagram(graph) if !graph.nodes.is_empty() => self.ways_to_leaves(graph),
+            Model::Tree(_) | Model::Diagram(_) => vec![Self::default(model).to_owned()],
+            Model::List(rules) | Model::Set(rules) => {
+                rules.rules.iter().map(|rule| self.rule(rule)).chain([Self::default(model).to_owned()]).collect()
+            }
+        }
+    }
+
+    fn ways_to_leaves(self, graph: &Graph<String>) -> Vec<String> {
+        let mut ways_in: Vec<Vec<Way>> = vec![Vec::new(); graph.nodes.len()];
+        let mut leaves = Vec::new();
+        for (index, node) in graph.nodes.iter().enumerate() {
+            let way_in = match std::mem::take(&mut ways_in[index]) {
+                mut ways if ways.len() <= 1 => ways.pop().unwrap_or_default(),
+                ways => {
+                    let spelled = format!("({})", ways.iter().map(Way::text).format("; or "));
+                    let named = || format!("the input reaches {}", Self::step(graph, NodeId::new(index)));
+                    let shared = if spelled.len() <= LONGEST_WAY { spelled } else { named() };
+                    Way { shared: Some(shared), conditions: Vec::new() }
+                }
+            };
+            for edge in edges(node) {
+                let mut way = way_in.clone();
+                add(&mut way.conditions, self.condition(node.predicate, &edge.branches));
+                match edge.target {
+                    Target::Node(child) => ways_in[child.index()].push(way),
+                    Target::Label(_) => leaves.push(way.text()),
+                }
+            }
+        }
+        leaves
+    }
+
+    /// The nodes that more than one node leads to, in order.
+    pub(super) fn shared_nodes(graph: &Graph<String>) -> Vec<NodeId> {
+        graph.nodes.iter().flat_map(|node| node.children().unique()).duplicates().sorted().collect()
+    }
+
+    /// The name of a shared node.
+    pub(super) fn step(graph: &Graph<String>, node: NodeId) -> String {
+        format!("step {}", 2 + Self::shared_nodes(graph).partition_point(|&shared| shared < node))
+    }
+
+    /// The path or rules behind a model's answer for the input that takes these branches.
+    pub fn why(self, model: &Model<String>, branch: impl Fn(PredicateId) -> Branch) -> String {
+        match model {
+            _ if model.size() == 0 => Self::default(model).to_owned(),
+            Model::Tree(graph) | Model::Diagram(graph) => {
+                let mut steps = Vec::new();
+                graph.walk(&branch, |node, taken| {
+                    let node = &graph.nodes[node.index()];
+                    let same = |other: Branch| node.branches[other as usize] == node.branches[taken as usize];
+                    steps.push(Condition::new(self.0, node.predicate, same));
+                });
+                Way { shared: None, conditions: steps }.text()
+            }
+            Model::List(rules) | Model::Set(rules) => {
+                let most = if matches!(model, Model::List(_)) { 1 } else { usize::MAX };
+                let fired = (1..).zip(&rules.rules).filter(|(_, rule)| rule.fires(&branch)).take(most).collect_vec();
+                let text = fired.iter().map(|(number, rule)| format!("rule {number}: {}", self.rule(rule))).join("; ");
+                match fired.iter().map(|(_, rule)| &rule.label).dedup().count() {
+                    0 => "no rule applies".to_owned(),
+                    1 => text,
+                    _ => format!("rules disagree: {text}"),
+                }
+            }
+        }
+    }
+
+    /// "Tree with 3 tests", and the cost where that differs.
+    pub fn title(point: &Point) -> String {
+        let class = match point.model {
+            _ if point.size == 0 => return "Constant answer".to_owned(),
+            Model::Tree(_) => "Decision tree",
+            Model::Diagram(_) => "Decision diagram",
+            Model::List(_) => "Decision list",
+            Model::Set(_) => "Decision set",
+        };
+        let cost = if point.cost == u64::from(point.size) { String::new() } else { format!(", cost {}", point.cost) };
+        format!("{class} with {}{cost}", counted(point.size.into(), "test"))
+    }
+
+    /// How to read a model of this class.
+    pub fn reading(model: &Model<String>) -> &'static str {
+        match model {
+            _ if model.size() == 0 => "It gives every input the same answer.",
+            Model::Tree(_) => "Start at the top and follow the branch that fits, down to an answer.",
+            Model::Diagram(_) => "Start at the top and follow the branch that fits, down to an answer. Paths may join.",
+            Model::List(_) => "Read the rules in order: the first that applies gives the answer.",
+            Model::Set(_) => "The rules have no order, and several may apply to one input.",
+        }
+    }
+
+    /// The name of a leaf's place, for a list or set.
+    pub fn place(leaf: &Leaf) -> String {
+        match leaf.at {
+            Place::Rule(index) => format!("rule {}", index + 1),
+            Place::Node(node) => format!("leaf of node {}", node.0),
+            Place::Default => "default".to_owned(),
+        }
+    }
+
+    /// A leaf's share of the samples and its agreement.
+    pub fn support(self, leaf: &Leaf) -> [String; 2] {
+        match leaf.agreement() {
+            Some(agreement) => [
+                format!("{} of samples", Percent::rough(self.0.share(leaf.samples))),
+                format!("{} agree", Percent::rough(agreement)),
+            ],
+            None => ["no samples".to_owned(), String::new()],
+        }
+    }
+
+    /// The columns that a model tests, each once.
+    pub fn columns(self, model: &Model<String>) -> Vec<&'a str> {
+        model.tests().into_iter().map(|id| self.0.predicates[id.index()].column.as_str()).unique().collect()
+    }
+
+    /// The formula of each derived feature that a model tests and that is not named by its formula.
+    pub fn formulas(self, model: &Model<String>) -> Vec<String> {
+        let predicates = model.tests().into_iter().map(|id| &self.0.predicates[id.index()]);
+        let derived = predicates.filter_map(|predicate| Some((&predicate.column, predicate.expression.as_ref()?.to_string())));
+        derived.filter(|(name, formula)| *name != formula).unique().map(|(name, formula)| format!("{name} = {formula}")).collect()
+    }
+
+    /// Where each of a model's tests sends the values that its conditions do not mention.
+    pub fn notes(self, model: &Model<String>) -> Vec<String> {
+        let note = |id: PredicateId| {
+            let predicate = &self.0.predicates[id.index()];
+            let values = match (&predicate.test, self.0.meet_missing.contains(&id)) {
+                (Test::Cuts(_), true) => return None,
+                (Test::Cuts(_), false) => "A missing value",
+                (Test::Groups(_), true) => "An unseen category",
+                (Test::Groups(_), false) => "A missing value or unseen category",
+            };
+            Some(format!("{values} counts as: {}", self.condition(id, &[predicate.otherwise])))
+        };
+        model.tests().into_iter().sorted().dedup().filter_map(note).collect()
+    }
+}

@@ -1,0 +1,109 @@
+//! Scores a report's models on samples that they have not seen.
+
+use paretree_model::{Class, Cost};
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use super::apply::Branches;
+use super::score::{Truth, errors};
+use super::{Point, Report};
+use crate::pac::{Interval, exact_interval};
+use crate::table::{Samples, Texts, label_key};
+use crate::{Error, Result};
+
+/// How a report's models do on new samples.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Evaluation {
+    /// The number of new samples.
+    pub samples: u64,
+    /// The chance that one given interval misses the truth.
+    pub delta: f64,
+    /// A score for each point, class by class.
+    pub points: Vec<Score>,
+    /// The new samples' labels that the report does not know. They count as errors.
+    pub unknown_labels: Vec<String>,
+}
+
+/// How one model does on new samples.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Score {
+    /// Its class.
+    pub class: Class,
+    /// Its cost.
+    pub cost: Cost,
+    /// The new samples on which it differs from the black box.
+    pub errors: u64,
+    /// Its correctness on them.
+    pub correctness: f64,
+    /// The exact binomial interval for its true correctness.
+    pub interval: Interval,
+    /// Its correctness in the report.
+    pub reported: f64,
+    /// Whether the two differ by more than the chance of both draws explains.
+    pub changed: bool,
+}
+
+impl Evaluation {
+    /// The evaluation as JSON.
+    pub fn to_json(&self) -> String {
+        super::file::json_lines(self)
+    }
+}
+
+impl Report {
+    /// The errors of each point, class by class, on other samples.
+    pub fn errors_on(&self, samples: &Samples) -> Result<Vec<u64>> {
+        let labels = self.respell(&samples.labels);
+        let truth = Truth::new(&labels, None);
+        let models = || self.fronts().flat_map(|front| &front.points).map(|point| &point.model);
+        let branches = Branches::new(&self.predicates, models(), &samples.inputs)?;
+        Ok(models().map(|model| errors(&truth.confusion(&branches.apply(model)))).collect())
+    }
+
+    /// Scores every point on new samples, each with an interval of confidence 1 − `delta`.
+    pub fn evaluate(&self, samples: &Samples, delta: f64) -> Result<Evaluation> {
+        if !(delta > 0.0 && delta < 1.0) {
+            return Err(Error::Input(format!("delta must lie between 0 and 1, not {delta}")));
+        }
+        let count = samples.inputs.rows as u64;
+        if count == 0 {
+            return Err(Error::Input("there are no rows to evaluate on".into()));
+        }
+        let errors = self.errors_on(samples)?;
+        // A change is flagged for any of the points by chance with probability at most delta.
+        let strict = delta / (2 * errors.len()) as f64;
+        let score = |(point, errors): (&Point, u64)| {
+            let now = exact_interval(count - errors, count, strict);
+            let then = exact_interval(self.samples - point.errors, self.samples, strict);
+            Score {
+                class: point.model.class(),
+                cost: point.cost,
+                errors,
+                correctness: self.measure.correctness(errors.into(), count),
+                interval: exact_interval(count - errors, count, delta),
+                reported: point.correctness,
+                changed: now.high < then.low || now.low > then.high,
+            }
+        };
+        Ok(Evaluation {
+            samples: count,
+            delta,
+            points: self.fronts().flat_map(|front| &front.points).zip(errors).map(score).collect(),
+            unknown_labels: self.respell(&samples.labels).names.split_off(self.labels.len()),
+        })
+    }
+
+    /// The same labels, numbered and spelled as in the report. Unknown ones follow the report's.
+    fn respell(&self, labels: &Texts) -> Texts {
+        let mut names = self.labels.clone();
+        let mut known: FxHashMap<_, _> = names.iter().map(|name| label_key(name)).zip(0u32..).collect();
+        let mut code = |name: &String| {
+            *known.entry(label_key(name)).or_insert_with(|| {
+                names.push(name.clone());
+                names.len() as u32 - 1
+            })
+        };
+        let codes: Vec<_> = labels.names.iter().map(&mut code).collect();
+        Texts { names, codes: labels.codes.iter().map(|&old| codes[old as usize]).collect() }
+    }
+}

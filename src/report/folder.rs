@@ -1,0 +1,104 @@
+//! Writes the `--out` folder.
+//!
+//! Everything is written into a hidden folder first and then renamed into place, `report.json` last.
+//! So a failure to draw or write leaves an earlier result as it was, and no file is ever half written.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use paretree_model::Class;
+use rayon::prelude::*;
+
+use super::Report;
+use crate::render;
+use crate::{Error, Result};
+
+pub(super) const REPORT: &str = "report.json";
+const PAGE: &str = "report.html";
+const PLOT: &str = "front.svg";
+const PLOT_PNG: &str = "front.png";
+const MODELS: &str = "models";
+
+/// Writes `report.json`, `report.html`, `front.svg` and `models/CLASS-cost-COST.svg`, and with `png`
+/// each picture as PNG too. It removes the pictures of an earlier result, and touches no other file.
+pub fn write_folder(report: &Report, folder: &Path, png: bool) -> Result<()> {
+    fs::create_dir_all(folder).map_err(Error::writing(folder))?;
+    let stage = tempfile::Builder::new().prefix(".writing-").tempdir_in(folder).map_err(Error::writing(folder))?;
+    let folders = Folders { stage: stage.path(), target: folder };
+    let pictures = folders.write(report, png)?;
+    folders.publish(&pictures, png)
+}
+
+struct Folders<'a> {
+    stage: &'a Path,
+    target: &'a Path,
+}
+
+impl Folders<'_> {
+    /// Fills the stage, and returns the paths of the models' pictures within it.
+    fn write(&self, report: &Report, png: bool) -> Result<Vec<PathBuf>> {
+        fs::create_dir(self.stage.join(MODELS)).map_err(Error::writing(self.target))?;
+        let points = || report.fronts().flat_map(|front| &front.points);
+        let mut paths: Vec<_> = points()
+            .map(|point| Path::new(MODELS).join(format!("{}-cost-{}.svg", point.model.class().name(), point.cost)))
+            .collect();
+        let pictures: Vec<_> = points().map(|point| render::picture(report, point)).collect();
+        let plot = render::plot(report)?;
+        let mut drawings: Vec<_> = paths.iter().map(PathBuf::as_path).zip(&pictures).collect();
+        drawings.push((Path::new(PLOT), &plot));
+        let (drawn, written) = rayon::join(
+            || drawings.iter().try_for_each(|(path, svg)| self.put(path, svg)),
+            || {
+                self.put(Path::new(REPORT), report.to_json())?;
+                self.put(Path::new(PAGE), render::page_with(report, &pictures)?)
+            },
+        );
+        drawn.and(written)?;
+        if png {
+            drawings.par_iter().try_for_each(|(path, svg)| self.put(&path.with_extension("png"), render::png(svg)?))?;
+            paths.extend(paths.iter().map(|path| path.with_extension("png")).collect::<Vec<_>>());
+        }
+        Ok(paths)
+    }
+
+    fn put(&self, path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+        fs::write(self.stage.join(path), content).map_err(Error::writing(&self.target.join(path)))
+    }
+
+    fn publish(&self, pictures: &[PathBuf], png: bool) -> Result<()> {
+        let files = [PLOT_PNG, PLOT, PAGE, REPORT].map(Path::new);
+        let files = &files[usize::from(!png)..];
+        // What is known to stop a rename must stop us before the first one.
+        if let Some(blocked) = files.iter().map(|file| self.target.join(file)).find(|path| path.is_dir()) {
+            return Err(Error::writing(&blocked)(std::io::ErrorKind::IsADirectory.into()));
+        }
+        let mut stale = Vec::from_iter((!png).then(|| self.target.join(PLOT_PNG)));
+        match fs::read_dir(self.target.join(MODELS)) {
+            Ok(earlier) => {
+                let earlier = earlier.flatten().map(|entry| Path::new(MODELS).join(entry.file_name()));
+                let unused = earlier.filter(|path| is_picture(path) && !pictures.contains(path));
+                stale.extend(unused.map(|path| self.target.join(path)));
+                pictures.iter().try_for_each(|path| self.rename(path))?;
+            }
+            Err(_) => self.rename(Path::new(MODELS))?,
+        }
+        files.iter().try_for_each(|path| self.rename(path))?;
+        // The result is whole by now; a picture that is absent or cannot be removed does not undo that.
+        stale.iter().for_each(|path| _ = fs::remove_file(path));
+        Ok(())
+    }
+
+    fn rename(&self, path: &Path) -> Result<()> {
+        let target = self.target.join(path);
+        fs::rename(self.stage.join(path), &target).map_err(Error::writing(&target))
+    }
+}
+
+/// Whether a file has a name that [`write_folder`] gives to the picture of a model.
+fn is_picture(path: &Path) -> bool {
+    let name = path.file_stem().and_then(|stem| stem.to_str()?.split_once("-cost-"));
+    path.extension().is_some_and(|extension| extension == "svg" || extension == "png")
+        && name.is_some_and(|(class, cost)| {
+            Class::ALL.iter().any(|known| known.name() == class) && cost.parse::<u64>().is_ok()
+        })
+}

@@ -1,0 +1,89 @@
+//! The places at which a model gives an answer.
+
+use paretree_model::{Branch, Model, Node, NodeId, Target};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// A leaf, a rule or the default, with the samples that it covers.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Leaf {
+    /// Where it is in the model.
+    pub at: Place,
+    /// Its answer.
+    pub label: String,
+    /// The samples that it decides; for a rule of a set, all on which it fires.
+    pub samples: u64,
+    /// Those of them to which the black box gave its answer.
+    pub agreeing: u64,
+}
+
+/// Where a model gives an answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Place {
+    /// Below this node, behind all its branches that lead to the label.
+    Node(NodeId),
+    /// At the rule in this position.
+    Rule(usize),
+    /// At the default of a list or set, or at the root of a constant model.
+    Default,
+}
+
+/// All the branches of a node that have one target.
+#[derive(Debug)]
+pub struct Edge<'a> {
+    /// The branches, ascending.
+    pub branches: Vec<Branch>,
+    /// Where they lead.
+    pub target: &'a Target<String>,
+}
+
+/// A node's branches, merged by target, in the order of their first branch.
+pub fn edges(node: &Node<String>) -> Vec<Edge<'_>> {
+    let mut edges: Vec<Edge> = Vec::with_capacity(2);
+    for (branch, target) in (0..).zip(&node.branches) {
+        match edges.iter_mut().find(|edge| edge.target == target) {
+            Some(edge) => edge.branches.push(branch),
+            None => edges.push(Edge { branches: vec![branch], target }),
+        }
+    }
+    edges
+}
+
+/// The place and answer of each leaf of a model, in the order of a point's `leaves`.
+pub(super) fn places(model: &Model<String>) -> Vec<(Place, &str)> {
+    match model {
+        Model::Tree(graph) | Model::Diagram(graph) => match &graph.root {
+            Target::Label(label) => vec![(Place::Default, label)],
+            Target::Node(_) => (graph.nodes.iter().enumerate())
+                .flat_map(|(index, node)| edges(node).into_iter().map(move |edge| (index, edge.target)))
+                .filter_map(|(index, target)| match target {
+                    Target::Label(label) => Some((Place::Node(NodeId::new(index)), label.as_str())),
+                    Target::Node(_) => None,
+                })
+                .collect(),
+        },
+        Model::List(rules) | Model::Set(rules) => (rules.rules.iter().enumerate())
+            .map(|(index, rule)| (Place::Rule(index), rule.label.as_str()))
+            .chain([(Place::Default, rules.default.as_str())])
+            .collect(),
+    }
+}
+
+impl Leaf {
+    /// The share of its samples to which the black box gave its answer, if it has any.
+    pub fn agreement(&self) -> Option<f64> {
+        (self.samples > 0).then(|| self.agreeing as f64 / self.samples as f64)
+    }
+}
+
+impl super::Point {
+    /// The leaf at this place that gives this answer.
+    ///
+    /// # Panics
+    /// If the model has no such leaf.
+    pub fn leaf(&self, at: Place, label: &str) -> &Leaf {
+        let found = self.leaves.iter().find(|leaf| leaf.at == at && leaf.label == label);
+        found.expect("a checked report lists every leaf of its models")
+    }
+}

@@ -1,0 +1,131 @@
+//! Checks, once, all that views and the evaluator assume of a report that came from a file.
+
+use itertools::Itertools;
+use paretree_model::{Class, Graph, Model, PredicateId, Rules, Target};
+use rustc_hash::FxHashSet;
+
+use super::leaf::places;
+use super::{ClassFront, Point, Report};
+use crate::predicate::Predicate;
+
+/// Views recurse along a model's paths, so its size must be bounded. No run comes near this.
+const MAX_SIZE: u32 = 2_000;
+/// Counts and costs up to this are exact as floats, and their sums cannot overflow.
+const MAX_COUNT: u64 = 1 << 50;
+
+/// Passed, or what is wrong.
+type Check = Result<(), String>;
+
+fn require(holds: bool, fault: &str) -> Check {
+    if holds { Ok(()) } else { Err(fault.to_owned()) }
+}
+
+fn is_share(value: f64) -> bool {
+    (0.0..=1.0).contains(&value)
+}
+
+impl Report {
+    pub(super) fn validate(&self) -> Check {
+        require(self.format >= 1, "there is no format 0")?;
+        require((1..=MAX_COUNT).contains(&self.samples), "the number of samples is impossible")?;
+        let labels: FxHashSet<_> = self.labels.iter().map(String::as_str).collect();
+        require(labels.len() == self.labels.len(), "a label is listed twice")?;
+        require(self.floor.is_none_or(|floor| is_share(self.correctness(floor))), "the floor is impossible")?;
+        for (index, predicate) in self.predicates.iter().enumerate() {
+            predicate.check().map_err(|fault| format!("predicate {index}: {fault}"))?;
+        }
+        if let Some(examples) = &self.examples {
+            let fits = |(fields, label): &(Vec<String>, paretree_model::Label)| {
+                fields.len() == examples.columns.len() && label.index() < labels.len()
+            };
+            require(examples.rows.iter().all(fits), "an example does not fit the columns or labels")?;
+        }
+        require(self.fronts().map(|front| front.class).all_unique(), "a class has two fronts")?;
+        self.fronts().try_for_each(|front| self.check_front(front, &labels))
+    }
+
+    fn check_front(&self, front: &ClassFront, labels: &FxHashSet<&str>) -> Check {
+        require(!front.points.is_empty(), "a front has no point")?;
+        let improves = |a: &Point, b: &Point| a.cost < b.cost && a.loss > b.loss;
+        require(front.points.is_sorted_by(improves), "the points do not rise in cost and fall in loss")?;
+        let bounds = &front.lower_bounds;
+        require(
+            bounds.is_sorted_by(|a, b| a.0 < b.0)
+                && bounds.iter().all(|&(cost, loss)| cost <= MAX_COUNT && is_share(self.correctness(loss))),
+            "the lower bounds are impossible",
+        )?;
+        front.points.iter().try_for_each(|point| {
+            (self.check_model(front.class, &point.model).and_then(|()| self.check_scores(point, labels)))
+                .map_err(|fault| format!("the {} of cost {}: {fault}", front.class.name(), point.cost))
+        })
+    }
+
+    fn check_model(&self, class: Class, model: &Model<String>) -> Check {
+        require(model.class() == class, "its model is of another class")?;
+        require(model.size() <= MAX_SIZE, "it has more than 2000 tests")?;
+        match model {
+            Model::Tree(graph) | Model::Diagram(graph) => self.check_graph(graph, class),
+            Model::List(rules) | Model::Set(rules) => self.check_rules(rules, class),
+        }
+    }
+
+    fn arity(&self, predicate: PredicateId) -> Result<u32, String> {
+        let found = self.predicates.get(predicate.index());
+        found.map(Predicate::arity).ok_or_else(|| format!("there is no predicate {}", predicate.0))
+    }
+
+    fn check_graph(&self, graph: &Graph<String>, class: Class) -> Check {
+        let mut parents = vec![0; graph.nodes.len()];
+        if let Target::Node(root) = graph.root {
+            require(root.index() == 0 && !graph.nodes.is_empty(), "its root is not its first node")?;
+            parents[0] = 1;
+        }
+        for (index, node) in graph.nodes.iter().enumerate() {
+            let arity = self.arity(node.predicate)?;
+            require(node.branches.len() == arity as usize, "a node's branches do not fit its predicate")?;
+            require(parents[index] > 0, "no branch leads to one of its nodes")?;
+            require(parents[index] == 1 || class == Class::Diagram, "two branches lead to one node")?;
+            for child in node.children() {
+                let is_later = (index + 1..graph.nodes.len()).contains(&child.index());
+                require(is_later, "a branch leads backwards or to no node")?;
+                parents[child.index()] += 1;
+            }
+        }
+        Ok(())
+    }
+
+    fn check_rules(&self, rules: &Rules<String>, class: Class) -> Check {
+        rules.rules.iter().try_for_each(|rule| {
+            require(!rule.when.is_empty(), "a rule has no condition")?;
+            require(class == Class::List || rule.label != rules.default, "a rule gives the default")?;
+            rule.when.iter().try_for_each(|literal| {
+                require(literal.branch < self.arity(literal.predicate)?, "a literal names no branch")
+            })
+        })
+    }
+
+    fn check_scores(&self, point: &Point, labels: &FxHashSet<&str>) -> Check {
+        require(point.size == point.model.size(), "its size is not that of its model")?;
+        require(point.cost <= MAX_COUNT && point.errors <= self.samples, "its counts are impossible")?;
+        require(
+            is_share(point.correctness) && (point.correctness - self.correctness(point.loss)).abs() < 1e-6,
+            "its correctness does not fit its loss",
+        )?;
+        let listed = point.leaves.iter().map(|leaf| (leaf.at, leaf.label.as_str()));
+        require(listed.eq(places(&point.model)), "its leaves are not those of its model")?;
+        for leaf in &point.leaves {
+            require(labels.contains(leaf.label.as_str()), "it answers with a label that is not listed")?;
+            require(leaf.agreeing <= leaf.samples && leaf.samples <= self.samples, "a leaf's counts are impossible")?;
+        }
+        let known = |label: paretree_model::Label| label.index() < labels.len();
+        let total = point.confusion.iter().try_fold(0u64, |total, cell| total.checked_add(cell.2));
+        require(
+            point.confusion.iter().all(|cell| known(cell.0) && known(cell.1))
+                && total == Some(self.samples)
+                && super::score::errors(&point.confusion) == point.errors,
+            "its confusion matrix does not fit its errors",
+        )?;
+        let rows = self.examples.as_ref().map_or(0, |examples| examples.rows.len());
+        require(point.examples.iter().all(|&(row, label)| row < rows && known(label)), "an example is absent")
+    }
+}
