@@ -99,6 +99,10 @@ impl<'a> Condition<'a> {
         !self.has_alternatives() && !matches!(self.values, Values::Except(_)) && !self.has_every_value()
     }
 
+    pub fn takes_missing(&self) -> bool {
+        self.or_missing
+    }
+
     fn has_no_value(&self) -> bool {
         matches!(&self.values, Values::Ranges(ranges) if ranges.is_empty())
             || matches!(&self.values, Values::Only(values) if values.is_empty())

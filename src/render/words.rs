@@ -161,8 +161,8 @@ impl<'a> Words<'a> {
     pub fn reading(model: &Model<String>) -> &'static str {
         match model {
             _ if model.size() == 0 => "It gives every input the same answer.",
-            Model::Tree(_) => "Start at the top and follow the branch that fits, down to an answer.",
-            Model::Diagram(_) => "Start at the top and follow the branch that fits, down to an answer. Paths may join.",
+            Model::Tree(_) => "Start at the first test and follow the arrows that fit, to an answer.",
+            Model::Diagram(_) => "Start at the first test and follow the arrows that fit, to an answer. Paths may join.",
             Model::List(_) => "Read the rules in order: the first that applies gives the answer.",
             Model::Set(_) => "The rules have no order, and several may apply to one input.",
         }

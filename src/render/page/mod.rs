@@ -1,0 +1,168 @@
+//! `report.html`: one file that works offline.
+//!
+//! Every model is in the page as plain HTML, and a few lines of script show one at a time. Users' text
+//! enters only through [`Xml`], and never enters the script or the style sheet.
+
+mod model;
+
+use super::escape::Xml;
+use super::figures::{Count, Percent, counted, interval};
+use super::{Words, picture, plot, put, status};
+use crate::Result;
+use crate::pac::Claims;
+use crate::report::{ClassFront, Point, RECOMMENDATION_RULE, Report};
+
+/// The page of a report.
+pub fn page(report: &Report) -> Result<String> {
+    let pictures: Vec<_> = points(report).map(|(_, point)| picture(report, point)).collect();
+    page_with(report, &pictures)
+}
+
+/// The page, given the picture of each point.
+pub(crate) fn page_with(report: &Report, pictures: &[String]) -> Result<String> {
+    let out = &mut String::with_capacity(2 * pictures.iter().map(String::len).sum::<usize>() + (1 << 16));
+    let title = match &report.label {
+        Some(label) => format!("How the black box decides “{label}”"),
+        None => "How the black box decides".to_owned(),
+    };
+    put!(out, include_str!("head.html"), title = Xml(&title), style = include_str!("page.css"));
+    lead(out, report);
+    out.push_str("<section><h2>The trade-off</h2>");
+    put!(
+        out,
+        "<p>Each point is the most correct model found for its simplicity. Correctness is {}. \
+         <span class=\"screen\">Choose a point or a row to read its model, or use the ← and → keys.</span></p>",
+        report.measure.meaning()
+    );
+    out.push_str("<div class=\"trade-off\">");
+    clickable_plot(out, report, "wide", (580, 380))?;
+    clickable_plot(out, report, "narrow", (350, 360))?;
+    points_table(out, report);
+    out.push_str("</div></section>\n");
+    for ((front, point), picture) in points(report).zip(pictures) {
+        model::section(out, report, (front, point), picture);
+    }
+    trust(out, report);
+    provenance(out, report);
+    put!(out, "</main><script>{}</script></body></html>\n", include_str!("page.js"));
+    Ok(std::mem::take(out))
+}
+
+fn points(report: &Report) -> impl Iterator<Item = (&ClassFront, &Point)> {
+    report.fronts().flat_map(|front| front.points.iter().map(move |point| (front, point)))
+}
+
+/// The name of a point's section.
+fn id(point: &Point) -> String {
+    format!("{}-cost-{}", point.model.class().name(), point.cost)
+}
+
+fn lead(out: &mut String, report: &Report) {
+    let (_, point) = report.recommended();
+    put!(
+        out,
+        "<p class=\"lead\">A <a href=\"#{}\" id=\"recommended\">{}</a> reaches <b>{} correctness</b> on {} of the \
+         black box’s answers.",
+        id(point),
+        Words::title(point).to_lowercase(),
+        Percent::fine(point.correctness),
+        Count(report.samples)
+    );
+    if point.size > 0 {
+        put!(out, " Giving every input the same answer reaches {}.", Percent::fine(report.first.points[0].correctness));
+    }
+    put!(out, "</p><p class=\"guarantee\">{}</p>", Xml(&report.claims.sentence()));
+    if report.fronts().any(|front| !front.complete) {
+        out.push_str(
+            "<p class=\"warning\">The search did not prove the whole trade-off, so better models may exist. \
+             The shaded area shows where.</p>",
+        );
+    }
+}
+
+fn clickable_plot(out: &mut String, report: &Report, class: &str, size: (u32, u32)) -> Result<()> {
+    let plot::Plot { svg, places } = plot::draw(report, size)?;
+    put!(out, "<figure class=\"plot {class}\">{}", svg.trim_end().trim_end_matches("</svg>"));
+    for ((_, point), (x, y)) in points(report).zip(places) {
+        put!(
+            out,
+            "<a href=\"#{}\"><title>{}: {}</title><circle class=\"spot\" cx=\"{x}\" cy=\"{y}\" r=\"13\"/></a>",
+            id(point),
+            Words::title(point),
+            Xml(&Percent::fine(point.correctness).to_string())
+        );
+    }
+    out.push_str("</svg></figure>\n");
+    Ok(())
+}
+
+fn points_table(out: &mut String, report: &Report) {
+    let recommended = report.recommended().1;
+    let plain_costs = points(report).all(|(_, point)| point.cost == point.size.into());
+    let has_intervals = points(report).any(|(_, point)| point.interval.is_some());
+    put!(
+        out,
+        "<div class=\"points\"><table><thead><tr><th>Model{}<th class=\"n\">Correctness{}<th>Status</thead><tbody>",
+        if plain_costs { "" } else { "<th class=\"n\">Cost" },
+        if has_intervals { "<th class=\"n\">On new inputs" } else { "" }
+    );
+    for (front, point) in points(report) {
+        let class = if report.other_classes.is_empty() { String::new() } else { format!("{}, ", front.class.name()) };
+        let star = if std::ptr::eq(point, recommended) { " <span title=\"recommended\">★</span>" } else { "" };
+        put!(out, "<tr><td><a href=\"#{}\">{class}{}</a>{star}", id(point), counted(point.size.into(), "test"));
+        if !plain_costs {
+            put!(out, "<td class=\"n\">{}", point.cost);
+        }
+        put!(out, "<td class=\"n\">{}", Xml(&Percent::fine(point.correctness).to_string()));
+        if has_intervals {
+            put!(out, "<td class=\"n\">{}", point.interval.map(interval).unwrap_or_default());
+        }
+        let class = if point.optimal { "proven" } else { "unproven" };
+        put!(out, "<td class=\"{class}\">{}\n", Xml(&status(report, front, point)));
+    }
+    out.push_str("</tbody></table></div>");
+}
+
+fn trust(out: &mut String, report: &Report) {
+    out.push_str("<section class=\"trust\"><h2>How far to trust this</h2><dl>");
+    let mut entry = |term: &str, text: &str| put!(out, "<dt>{term}<dd>{}", Xml(text));
+    entry("Guarantee", &format!("{} {}", report.claims.sentence(), Claims::CAVEAT));
+    if let Some(basis) = &report.claims.intervals {
+        entry("On new inputs", &basis.sentence());
+    }
+    entry(
+        "Proven best",
+        "On these samples, no model of the same class, within the run’s limits, is as simple and more correct, \
+         or simpler and as correct.",
+    );
+    if let Some(floor) = report.floor {
+        entry(
+            "Limit of these predicates",
+            &format!(
+                "The predicates are the tests that a model may use. Samples that no predicate tells apart get \
+                 the same answer, so no model of any size exceeds {}. Close to that limit, only better \
+                 predicates can help.",
+                Percent::fine(report.correctness(floor))
+            ),
+        );
+    }
+    entry("Cost", "Each test costs 1 unless the run set other costs, and a model’s cost is the sum.");
+    entry("★ Recommended", &format!("It is {RECOMMENDATION_RULE}."));
+    out.push_str("</dl></section>\n");
+}
+
+fn provenance(out: &mut String, report: &Report) {
+    let run = &report.run;
+    put!(out, "<footer><p>paretree {}, seed {}, {}", Xml(&run.version), run.seed, counted(report.samples, "sample"));
+    if let Some(queries) = report.claims.queries {
+        put!(out, ", queries to the black box: {}", Count(queries));
+    }
+    for limits in report.fronts().filter_map(|front| front.limits.as_ref()) {
+        put!(out, ". Each {} has at most {}", limits.class.name(), counted(limits.max_size.into(), "test"));
+    }
+    put!(out, ".<p>Hash of the samples: <code>{}</code>", Xml(&run.samples_hash));
+    if let Some(hash) = &run.command_hash {
+        put!(out, "<p>Hash of the command: <code>{}</code>", Xml(hash));
+    }
+    put!(out, "<details><summary>Options</summary><code>{}</code></details></footer>", Xml(&run.options.to_string()));
+}

@@ -1,0 +1,166 @@
+//! The page's section for one model.
+
+use std::cmp::Reverse;
+use std::fmt;
+
+use itertools::Itertools;
+use paretree_model::{Label, Model};
+
+use super::id;
+use crate::render::escape::Xml;
+use crate::render::figures::{Count, Percent, counted, interval};
+use crate::render::{Palette, Words, put, status};
+use crate::report::{ClassFront, Point, Report};
+
+/// A confusion matrix over more labels becomes a list of the commonest confusions.
+const MOST_MATRIX_LABELS: usize = 10;
+const MOST_CONFUSIONS: usize = 12;
+
+/// A percentage, which may start with `<` or `>`, in HTML.
+struct Share(Percent);
+
+impl fmt::Display for Share {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        Xml(&self.0.to_string()).fmt(out)
+    }
+}
+
+pub(super) fn section(out: &mut String, report: &Report, (front, point): (&ClassFront, &Point), picture: &str) {
+    let recommended = std::ptr::eq(point, report.recommended().1);
+    put!(out, "<section class=\"model\" id=\"{}\"><h2>{}", id(point), Words::title(point));
+    if recommended {
+        out.push_str(" <span class=\"badge\">★ recommended</span>");
+    }
+    let class = if point.optimal { "proven" } else { "unproven" };
+    put!(out, " <span class=\"badge {class}\">{}</span></h2>", Xml(&status(report, front, point)));
+    put!(out, "<p><b>{} correctness</b>", Share(Percent::fine(point.correctness)));
+    if let Some(limits) = point.interval {
+        put!(out, " ({} on new inputs)", interval(limits));
+    }
+    put!(out, ". It differs from the black box on {} of {}. ", Count(point.errors), counted(report.samples, "sample"));
+    if let Some(simpler) = front.points.iter().rfind(|other| other.cost < point.cost) {
+        gain(out, report, point, simpler);
+    }
+    put!(
+        out,
+        "<figure class=\"picture\"><div class=\"scroll\">{picture}</div><figcaption>{} “Agree” is how often the \
+         black box gives the same answer there.</figcaption></figure>",
+        Words::reading(&point.model)
+    );
+    leaves(out, report, point);
+    confusion(out, report, point);
+    examples(out, report, point);
+    let notes = Words(report).notes(&point.model);
+    if !notes.is_empty() {
+        out.push_str("<details><summary>Missing values and unseen categories</summary><ul>");
+        notes.iter().for_each(|note| put!(out, "<li>{}", Xml(note)));
+        out.push_str("</ul></details>");
+    }
+    out.push_str("</section>\n");
+}
+
+fn gain(out: &mut String, report: &Report, point: &Point, simpler: &Point) {
+    put!(
+        out,
+        "<span class=\"gain\">Over the <a href=\"#{}\">next simpler model</a> it gains {} percentage points \
+         for {} more in cost",
+        id(simpler),
+        Xml(&Percent::fine(point.correctness - simpler.correctness).points()),
+        point.cost - simpler.cost
+    );
+    let (now, before) = (Words(report).columns(&point.model), Words(report).columns(&simpler.model));
+    for (change, columns, others) in [("brings in", &now, &before), ("does without", &before, &now)] {
+        let changed = columns.iter().filter(|column| !others.contains(column)).join(", ");
+        if !changed.is_empty() {
+            put!(out, "; it {change} <i>{}</i>", Xml(&changed));
+        }
+    }
+    out.push_str(".</span>");
+}
+
+fn leaves(out: &mut String, report: &Report, point: &Point) {
+    let (heading, when) = match point.model {
+        Model::Tree(_) | Model::Diagram(_) => ("Each leaf", "When"),
+        Model::List(_) => ("Each rule", "When no earlier rule applies, and"),
+        Model::Set(_) => ("Each rule (their samples may overlap)", "When"),
+    };
+    put!(
+        out,
+        "<h3>{heading}</h3><div class=\"scroll\"><table class=\"leaves\"><thead><tr><th>{when}<th>Answer\
+         <th class=\"n\">Samples<th class=\"n\">Share<th class=\"n\">Agree</thead>"
+    );
+    let palette = Palette::new(report);
+    for (leaf, condition) in point.leaves.iter().zip(Words(report).leaves(&point.model)) {
+        put!(
+            out,
+            "<tr><td>{}<td><span class=\"answer\" style=\"background:{}\">{}</span><td class=\"n\">{}<td class=\"n\">{}",
+            Xml(&condition),
+            palette.colour(&leaf.label).tint,
+            Xml(&leaf.label),
+            Count(leaf.samples),
+            Share(Percent::rough(report.share(leaf.samples)))
+        );
+        match leaf.agreement() {
+            Some(agreement) => put!(out, "<td class=\"n\">{}\n", Share(Percent::rough(agreement))),
+            None => out.push_str("<td class=\"n\">–\n"),
+        }
+    }
+    out.push_str("</table></div>");
+}
+
+fn confusion(out: &mut String, report: &Report, point: &Point) {
+    let name = |label: Label| Xml(&report.labels[label.index()]);
+    if report.labels.len() > MOST_MATRIX_LABELS {
+        let wrong = point.confusion.iter().filter(|cell| cell.0 != cell.1);
+        let commonest = wrong.k_smallest_by_key(MOST_CONFUSIONS, |cell| (Reverse(cell.2), cell.0, cell.1));
+        out.push_str(
+            "<h3>The commonest confusions</h3><div class=\"scroll\"><table class=\"confusion\"><thead><tr>\
+             <th>The black box says<th>This model says<th class=\"n\">Samples</thead>",
+        );
+        let mut others = point.errors;
+        for &(truth, answer, count) in commonest {
+            put!(out, "<tr><td>{}<td>{}<td class=\"n\">{}", name(truth), name(answer), Count(count));
+            others -= count;
+        }
+        put!(out, "<tr><td colspan=\"2\">All other confusions<td class=\"n\">{}</table></div>", Count(others));
+        return;
+    }
+    let labels = || (0..report.labels.len()).map(Label::new);
+    put!(
+        out,
+        "<h3>Confusion matrix</h3><div class=\"scroll\"><table class=\"confusion\"><thead><tr>\
+         <th rowspan=\"2\">The black box says<th colspan=\"{}\" class=\"over\">This model says<tr>",
+        report.labels.len()
+    );
+    labels().for_each(|answer| put!(out, "<th class=\"n\">{}", name(answer)));
+    out.push_str("</thead>");
+    for truth in labels() {
+        put!(out, "<tr><th>{}", name(truth));
+        for answer in labels() {
+            let count = point.confusion.iter().find(|cell| (cell.0, cell.1) == (truth, answer)).map_or(0, |cell| cell.2);
+            let class = match count {
+                0 => "n",
+                _ if truth == answer => "n same",
+                _ => "n differs",
+            };
+            put!(out, "<td class=\"{class}\">{}", Count(count));
+        }
+    }
+    out.push_str("</table></div>");
+}
+
+fn examples(out: &mut String, report: &Report, point: &Point) {
+    let Some(examples) = report.examples.as_ref().filter(|_| !point.examples.is_empty()) else { return };
+    out.push_str(
+        "<h3>Some rows on which it differs</h3><div class=\"scroll\"><table class=\"examples\"><thead><tr>\
+         <th>Black box<th>This model",
+    );
+    examples.columns.iter().for_each(|column| put!(out, "<th>{}", Xml(column)));
+    out.push_str("</thead>");
+    for &(row, answer) in &point.examples {
+        let (fields, truth) = &examples.rows[row];
+        put!(out, "<tr><th>{}<th>{}", Xml(&report.labels[truth.index()]), Xml(&report.labels[answer.index()]));
+        fields.iter().for_each(|field| put!(out, "<td>{}", Xml(field)));
+    }
+    out.push_str("</table></div>");
+}
