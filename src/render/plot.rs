@@ -53,7 +53,7 @@ fn draw_on(area: &Area, report: &Report) -> Drawn<Vec<Pixel>> {
         .x_label_area_size(44)
         .y_label_area_size(62)
         .build_cartesian_2d(costs, percents.clone())?;
-    let plain_costs = report.fronts().flat_map(|front| &front.points).all(|point| point.cost == point.size.into());
+    let plain_costs = report.fronts().flat_map(|front| &front.points).all(|point| point.cost == u64::from(point.size));
     chart
         .configure_mesh()
         .disable_x_mesh()

@@ -134,7 +134,7 @@ pub(crate) fn status(report: &Report, front: &ClassFront, point: &Point) -> Stri
 }
 
 /// A header, then a row for each point.
-pub(crate) fn front_table(report: &Report, front: &ClassFront) -> Vec<Vec<String>> {
+fn front_table(report: &Report, front: &ClassFront) -> Vec<Vec<String>> {
     let has_intervals = front.points.iter().any(|point| point.interval.is_some());
     let mut header = ["cost", "size", "errors", "correctness", "explainability"].map(String::from).to_vec();
     header.extend(has_intervals.then(|| "on new inputs".to_owned()));

@@ -72,7 +72,7 @@ impl Report {
             format: FORMAT,
             measure: Measure::Accuracy,
             samples: scorer.truth.samples(),
-            label: findings.label,
+            label: findings.label.clone(),
             labels: samples.labels.names.clone(),
             meet_missing: scorer.branches.missing().map(|(id, _)| id).collect(),
 meet_unlisted: scorer.branches.unseen().map(|(id, _)| id).collect(),

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::ser::Formatter;
 
-use super::{FORMAT, Report};
+use super::{FORMAT, Point, Report};
 use crate::render::terminal;
 use crate::{Error, Result};
 
@@ -53,10 +53,22 @@ impl Report {
     pub fn to_json(&self) -> String {
         json_lines(self)
     }
+
+    /// The JSON Schema of `report.json`.
+    pub fn schema() -> schemars::Schema {
+        schemars::schema_for!(Self)
+    }
+}
+
+impl Point {
+    /// The point as it stands in `report.json`.
+    pub fn to_json(&self) -> String {
+        json_lines(self)
+    }
 }
 
 /// JSON in which only the two outer levels break lines, with a line end after it.
-pub(crate) fn json_lines(value: &impl Serialize) -> String {
+pub(super) fn json_lines(value: &impl Serialize) -> String {
     let mut bytes = Vec::with_capacity(1 << 15);
     let mut serializer = serde_json::Serializer::with_formatter(&mut bytes, Outline::default());
     value.serialize(&mut serializer).expect("JSON with text keys can always be written to memory");

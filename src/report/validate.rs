@@ -8,8 +8,6 @@ use super::leaf::places;
 use super::{ClassFront, Point, Report};
 use crate::predicate::Predicate;
 
-/// Views recurse along a model's paths, so its size must be bounded. No run comes near this.
-const MAX_SIZE: u32 = 2_000;
 /// Counts and costs up to this are exact as floats, and their sums cannot overflow.
 const MAX_COUNT: u64 = 1 << 50;
 
@@ -62,7 +60,7 @@ impl Report {
 
     fn check_model(&self, class: Class, model: &Model<String>) -> Check {
         require(model.class() == class, "its model is of another class")?;
-        require(model.size() <= MAX_SIZE, "it has more than 2000 tests")?;
+        require(model.size() <= crate::limits::SIZE, "it has more tests than any run allows")?;
         match model {
             Model::Tree(graph) | Model::Diagram(graph) => self.check_graph(graph, class),
             Model::List(rules) | Model::Set(rules) => self.check_rules(rules, class),

@@ -98,7 +98,7 @@ fn clickable_plot(out: &mut String, report: &Report, class: &str, size: (u32, u3
 
 fn points_table(out: &mut String, report: &Report) {
     let recommended = report.recommended().1;
-    let plain_costs = points(report).all(|(_, point)| point.cost == point.size.into());
+    let plain_costs = points(report).all(|(_, point)| point.cost == u64::from(point.size));
     let has_intervals = points(report).any(|(_, point)| point.interval.is_some());
     put!(
         out,

@@ -1,0 +1,125 @@
+//! The commands that read a report.
+
+mod evaluate;
+mod predict;
+mod show;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use paretree::model::{Class, Cost, Model};
+use paretree::predicate::Predicate;
+use paretree::render::terminal;
+use paretree::report::{Choice, ClassFront, Point, Report};
+use paretree::{Error, Result};
+
+/// The commands that read a report.
+#[derive(Debug, clap::Subcommand)]
+pub enum Command {
+    /// Apply a stored model to a table, and print one label a line
+    Predict(predict::Predict),
+    /// Print a report's front, or one of its models
+    Show(show::Show),
+    /// Score every stored model on new labelled rows
+    Evaluate(evaluate::Evaluate),
+    /// Print the JSON Schema of the spec or of the report
+    Schema {
+        /// Which file to describe
+        file: Described,
+    },
+}
+
+/// A file that has a schema.
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+pub enum Described {
+    /// SPEC.toml
+    Spec,
+    /// report.json
+    Report,
+}
+
+impl Command {
+    /// Runs the command. Results go to `out`, and notes to standard error unless `quiet`.
+    pub fn run(self, out: &mut dyn Write, quiet: bool, json: bool) -> Result<()> {
+        let mut console = Console { out, quiet, json };
+        match self {
+            Self::Predict(predict) => predict.run(&mut console),
+            Self::Show(show) => show.run(&mut console),
+            Self::Evaluate(evaluate) => evaluate.run(&mut console),
+            Self::Schema { file } => {
+                let schema = match file {
+                    Described::Spec => paretree::spec::schema(),
+                    Described::Report => Report::schema(),
+                };
+                console.print(format!("{:#}\n", schema.as_value()))
+            }
+        }
+    }
+}
+
+struct Console<'a> {
+    out: &'a mut dyn Write,
+    quiet: bool,
+    json: bool,
+}
+
+impl Console<'_> {
+    fn print(&mut self, content: impl AsRef<[u8]>) -> Result<()> {
+        self.out.write_all(content.as_ref()).map_err(Error::writing(Path::new("standard output")))
+    }
+
+    fn note(&self, note: &str) {
+        if !self.quiet {
+            // A closed standard error is no reason to withhold the result.
+            _ = writeln!(std::io::stderr(), "note: {}", terminal(note));
+        }
+    }
+}
+
+/// A report, and which of its models is meant.
+#[derive(Debug, clap::Args)]
+struct Selection {
+    /// report.json, or the folder that holds it
+    report: PathBuf,
+    /// Take the most correct model that costs at most C
+    #[arg(long, value_name = "C", group = "point")]
+    cost: Option<Cost>,
+    /// Take the simplest model with at least this correctness, such as 0.9
+    #[arg(long, value_name = "SHARE", group = "point")]
+    min_correctness: Option<f64>,
+    /// Take the recommended model
+    #[arg(long, group = "point")]
+    recommended: bool,
+    /// Take it from this class [default: the report's first]
+    #[arg(long, value_parser = class_parser())]
+    class: Option<Class>,
+}
+
+fn class_parser() -> impl TypedValueParser<Value = Class> {
+    let named = |name: String| Class::ALL.into_iter().find(|class| class.name() == name).ok_or("no such class");
+    PossibleValuesParser::new(Class::ALL.map(Class::name)).try_map(named)
+}
+
+impl Selection {
+    fn choice(&self) -> Option<Choice> {
+        let recommended = self.recommended.then_some(Choice::Recommended);
+        self.cost.map(Choice::Cost).or(self.min_correctness.map(Choice::Correctness)).or(recommended)
+    }
+
+    fn find<'a>(&self, report: &'a Report, default: Choice) -> Result<(&'a ClassFront, &'a Point)> {
+        match (self.choice().unwrap_or(default), self.class) {
+            (Choice::Recommended, None) => Ok(report.recommended()),
+            (choice, class) => {
+                let front = report.front(class)?;
+                Ok((front, front.choose(choice)?))
+            }
+        }
+    }
+}
+
+/// The predicates that these models test, so that a table needs no other column.
+fn tested<'a>(report: &Report, models: impl IntoIterator<Item = &'a Model<String>>) -> Vec<Predicate> {
+    let ids: std::collections::BTreeSet<_> = models.into_iter().flat_map(Model::tests).collect();
+    ids.into_iter().map(|id| report.predicates[id.index()].clone()).collect()
+}

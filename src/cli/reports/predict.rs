@@ -1,0 +1,80 @@
+//! `paretree predict`.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use paretree::Result;
+use paretree::render::{Words, terminal};
+use paretree::report::{Branches, Choice, Report};
+use paretree::table::{self, Dialect};
+use serde_json::json;
+
+use super::{Console, Selection, tested};
+
+const BUFFER_BYTES: usize = 1 << 16;
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Unless you choose a model, the last of the front is applied: the most correct.")]
+pub struct Predict {
+    #[command(flatten)]
+    selection: Selection,
+    /// A table with the columns that the model tests, in any order, or - for standard input
+    inputs: PathBuf,
+    /// After each label and a tab, give the path or rule behind it
+    #[arg(long)]
+    why: bool,
+    #[command(flatten)]
+    dialect: Dialect,
+}
+
+impl Predict {
+    pub(super) fn run(self, console: &mut Console) -> Result<()> {
+        let report = Report::read(&self.selection.report)?;
+        let model = &self.selection.find(&report, Choice::Last)?.1.model;
+        let reading = paretree::predicate::reading(&tested(&report, [model]), self.dialect);
+        let (inputs, summary) = table::read(&self.inputs, &reading)?;
+        summary.notes.iter().for_each(|note| console.note(note));
+        let branches = Branches::new(&report.predicates, [model], &inputs)?;
+        note_surprises(console, &report, &branches);
+
+        let mut reasons = BTreeMap::new();
+        let tests = model.tests();
+        let mut buffer = String::new();
+        for (row, label) in branches.apply(model).labels().into_iter().enumerate() {
+            let why = self.why.then(|| {
+                let pattern: Vec<_> = tests.iter().map(|&id| branches.branch(id, row)).collect();
+                &*reasons.entry(pattern).or_insert_with(|| Words(&report).why(model, |id| branches.branch(id, row)))
+            });
+            match (console.json, why) {
+                (true, Some(why)) => buffer += &json!({"label": label, "why": why}).to_string(),
+                (true, None) => buffer += &json!({"label": label}).to_string(),
+                (false, Some(why)) => buffer.extend([&terminal(label), "\t", &terminal(why)]),
+                (false, None) => buffer += &terminal(label),
+            }
+            buffer.push('\n');
+            if buffer.len() >= BUFFER_BYTES {
+                console.print(&buffer)?;
+                buffer.clear();
+            }
+        }
+        console.print(buffer)
+    }
+}
+
+/// Counts, for each column, the values of a kind that the report's samples did not have.
+fn note_surprises(console: &Console, report: &Report, branches: &Branches) {
+    let unseen = branches.unseen().filter(|(id, _)| !report.meet_unlisted.contains(id));
+    let missing = branches.missing().filter(|(id, _)| !report.meet_missing.contains(id));
+    let surprises = unseen.map(|found| (found, "an unseen category")).chain(missing.map(|found| (found, "no value")));
+    let mut counts = BTreeMap::new();
+    for ((id, rows), what) in surprises {
+        let count = counts.entry((&report.predicates[id.index()].column, what)).or_insert(0);
+        *count = rows.max(*count);
+    }
+    for ((column, what), rows) in counts {
+        let rows = if rows == 1 { "1 row has".to_owned() } else { format!("{rows} rows have") };
+        console.note(&format!(
+            "{rows} {what} in `{column}`; each test has a branch for that, which `paretree show --cost C` names"
+        ));
+    }
+}

@@ -1,0 +1,34 @@
+//! `paretree show`.
+
+use paretree::Result;
+use paretree::render::{self, Style};
+use paretree::report::{Choice, Report};
+
+use super::{Console, Selection};
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Unless you choose a model, the front is printed with the recommended one.")]
+pub struct Show {
+    #[command(flatten)]
+    selection: Selection,
+    /// Print every model in full
+    #[arg(long, conflicts_with = "point")]
+    all: bool,
+}
+
+impl Show {
+    pub(super) fn run(self, console: &mut Console) -> Result<()> {
+        let mut report = Report::read(&self.selection.report)?;
+        if self.selection.choice().is_some() {
+            let (front, point) = self.selection.find(&report, Choice::Recommended)?;
+            let text = if console.json { point.to_json() } else { render::point_text(&report, front, point, Style::for_stdout()) };
+            return console.print(text);
+        }
+        if self.selection.class.is_some() {
+            report.first = report.front(self.selection.class)?.clone();
+            report.other_classes.clear();
+        }
+        let text = if console.json { report.to_json() } else { render::summary(&report, Style::for_stdout(), self.all) };
+        console.print(text)
+    }
+}
