@@ -1,7 +1,12 @@
 //! The explorer: it owns the budget, runs the engines, and hands back a front that is fit to report.
 
+mod choice;
+mod finish;
+mod race;
+
 use paretree_model::{Budget, Front, Loss, Problem};
 
+use crate::anytime::LocalSearch;
 use crate::{Board, maxsat, search};
 
 /// Which method proves the front.
@@ -41,6 +46,14 @@ impl Default for Options {
 pub struct Unsupported(pub String);
 
 /// The front of a problem, as far as the budget allows. `watch` sees it grow.
+///
+/// Points above [`Options::max_loss`] are left out, except for the constant. A run that completes gives
+/// the same models for the same problem and options, whatever the threads and the timing.
+///
+/// # Errors
+///
+/// If the engine that was asked for cannot take the problem. [`Engine::Auto`] never fails: where no
+/// engine can prove anything, it gives the models of the local search.
 pub fn explore(
     problem: &Problem,
     options: &Options,
@@ -48,15 +61,61 @@ pub fn explore(
     watch: &(dyn Fn(&Front) + Sync),
 ) -> Result<Front, Unsupported> {
     let board = Board::new(problem, options.max_loss, watch);
-    match options.engine {
-        Engine::Auto | Engine::MaxSat => maxsat::solve(&board, options, budget)?,
-        Engine::Search => search::solve(&board, options, budget)?,
+    let Ok(mut local) = LocalSearch::new(&board, options, budget) else { return Ok(board.front()) };
+    local.fill(budget);
+    local.publish(&board, budget);
+    let mut explorer = Explorer { local, board: &board, options, budget };
+    if options.engine != Engine::Auto {
+        explorer.prove(options.engine)?;
+    } else if !choice::ranked(problem).into_iter().any(|engine| explorer.prove(engine).is_ok()) {
+        race::alone(&mut explorer.local, &board, budget);
     }
-    let mut front = board.front();
-    for point in front.points().to_vec() {
-        let mut point = problem.drop_useless_tests(point);
-        problem.label_unreached_branches(&mut point.model);
-        front.settle(problem.score(point.model));
+    Ok(finish::front(&board, &mut explorer.local, options.max_loss))
+}
+
+/// One run, after the greedy models are on its board.
+struct Explorer<'a> {
+    local: LocalSearch<'a>,
+    board: &'a Board<'a>,
+
+    options: &'a Options,
+    budget: &'a Budget,
+}
+
+impl Explorer<'_> {
+    fn prove(&mut self, engine: Engine) -> Result<(), Unsupported> {
+        let Self { board, options, budget, .. } = *self;
+        if budget.is_spent() {
+            Ok(())
+        } else if engine == Engine::MaxSat {
+            self.prove_by_maxsat()
+        } else {
+            race::beside(&mut self.local, board, budget, |budget| search::solve(board, options, budget))
+        }
     }
-    Ok(front)
+
+    /// MaxSAT's models depend on those that it is shown. So it works on a board of its own, which no
+    /// race touches, and what it finds is copied to the shared one.
+    fn prove_by_maxsat(&mut self) -> Result<(), Unsupported> {
+        let Self { board, options, budget, .. } = *self;
+        let share = |front: &Front| {
+            for point in front.points().iter().filter(|point| point.loss < board.to_beat(point.cost)) {
+                board.offer(point.clone());
+            }
+            for &(cost, loss) in
+                front.lower_bounds().iter().filter(|&&(cost, loss)| loss > board.lower_bound(cost))
+            {
+                board.prove(cost, loss);
+            }
+        };
+        let own = Board::new(board.problem, options.max_loss, &share);
+
+        if let Ok(mut warm_up) = LocalSearch::new(&own, options, budget) {
+            warm_up.warm_up(budget);
+            warm_up.publish(&own, budget);
+        }
+        race::beside(&mut self.local, board, budget, |budget| maxsat::solve(&own, options, budget))?;
+        own.front().points().iter().for_each(|point| board.settle(point.clone()));
+        Ok(())
+    }
 }
