@@ -164,11 +164,6 @@ impl<L: Lane> Cursor<L> {
         Self { set: CellSet::empty(counting.stats.cells()), pairs: counting.pairs() }
     }
 
-    /// The table of the set that it was last moved to.
-    pub(crate) fn pairs(&self) -> &Pairs<L> {
-        &self.pairs
-    }
-
     /// The number of cells that a move to `set` would count.
     pub(crate) fn effort(&self, set: &CellSet) -> usize {
         set.len().min(set.distance(&self.set))

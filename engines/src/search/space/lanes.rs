@@ -21,11 +21,6 @@ pub(crate) trait Lane: Copy + Debug + Default + PartialOrd + Send + Sync + 'stat
     fn larger(self, other: Self) -> Self {
         if other > self { other } else { self }
     }
-
-    #[inline(always)]
-    fn smaller(self, other: Self) -> Self {
-        if other < self { other } else { self }
-    }
 }
 
 macro_rules! integer_lanes {
@@ -113,6 +108,13 @@ impl<L: Lane> Block<L> {
     #[inline(always)]
     pub(crate) fn larger(self, other: Self) -> Self {
         self.zip(other, L::larger)
+    }
+
+    /// The first lane that holds `value`, or [`LANES`].
+    #[inline(always)]
+    pub(crate) fn first_lane_with(self, value: L) -> usize {
+        let lanes = Block::from_fn(|lane| if self.0[lane] == value { lane as i16 } else { LANES as i16 });
+        lanes.0.into_iter().fold(LANES as i16, i16::min) as usize
     }
 
     /// The largest lane.

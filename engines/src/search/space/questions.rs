@@ -66,11 +66,17 @@ impl<'a> Questions<'a> {
         Some(self.starts[feature].0 + offset as usize)
     }
 
+    /// The level that a question about `feature` tests.
+    #[inline]
+    pub(crate) fn level(&self, feature: usize, question: usize) -> u32 {
+        (question - self.starts[feature].0) as u32 + lowest_level(&self.problem.features()[feature])
+    }
+
     /// The cells in which a question holds.
     pub(crate) fn cells(&self, question: usize) -> CellSet {
         let index = self.feature(question);
         let feature = &self.problem.features()[index];
-        let level = (question - self.starts[index].0) as u32 + lowest_level(feature);
+        let level = self.level(index, question);
         let codes = &feature.codes[..];
         match feature.kind {
             FeatureKind::Ordered => CellSet::from_fn(codes.len(), |cell| codes[cell] >= level),

@@ -1,0 +1,112 @@
+//! Grades: costs in a unit that keeps them small enough to index bounds by.
+//!
+//! A test's grade is its cost divided by the unit, rounded down, and a tree's grade is the sum. So
+//! a tree costs at least `grade × unit`, and exactly that where the unit divides every cost.
+
+use paretree_model::{Cost, FeatureKind, Problem};
+
+use super::subtree::Price;
+
+pub(super) type Grade = u32;
+
+/// With more steps than this, comparing bounds would cost more than it saves.
+const MAX_STEPS: Cost = 256;
+
+pub(super) struct Grading {
+    unit: Cost,
+    /// The different costs of predicates, rising.
+    pub(super) costs: Vec<Cost>,
+    pub(super) max_cost: Cost,
+    pub(super) max_size: u32,
+    pub(super) max_depth: u32,
+    /// Whether the size limit says more than the cost limit. If not, every size is recorded as 0.
+    tracks_size: bool,
+    /// Whether all predicates are two-way and cost the same, so that a grade is a size.
+    pub(super) is_plain: bool,
+    /// For each depth, the highest grade of a tree.
+    highest: Vec<Grade>,
+}
+
+impl Grading {
+    pub(super) fn new(problem: &Problem) -> Self {
+        let mut costs: Vec<_> = problem.features().iter().map(|feature| feature.cost).collect();
+        costs.sort_unstable();
+        costs.dedup();
+        let (cheapest, dearest) = (*costs.first().unwrap_or(&1), *costs.last().unwrap_or(&1));
+        let (max_cost, max_size) = (problem.max_cost(), problem.max_size());
+        let divisor = costs.iter().copied().fold(cheapest, greatest_common_divisor);
+        let is_fine = costs.len() <= 1 || max_cost / divisor <= MAX_STEPS;
+        let unit = if is_fine { divisor } else { max_cost.div_ceil(MAX_STEPS) };
+
+        let wide = problem.features().iter().filter(|feature| feature.kind == FeatureKind::Multiway);
+        let arity = Cost::from(wide.map(|feature| feature.levels).max().unwrap_or(2));
+        let max_depth = problem.limits.depth().min(max_size);
+        let sizes = std::iter::successors(Some(0), |&below: &Cost| {
+            Some(below.saturating_mul(arity).saturating_add(1))
+        });
+        let sizes: Vec<_> = sizes.take(max_depth as usize + 1).collect();
+        let highest = sizes.iter().map(|size| (size.saturating_mul(dearest).min(max_cost) / unit) as Grade);
+        Self {
+            unit,
+            max_cost,
+            max_size,
+            max_depth,
+            tracks_size: Cost::from(max_size) < sizes[max_depth as usize].min(max_cost / cheapest),
+            is_plain: costs.len() <= 1 && arity == 2,
+            highest: highest.collect(),
+            costs,
+        }
+    }
+
+    /// The price of one test.
+    #[inline]
+    pub(super) fn price(&self, cost: Cost) -> Price {
+        let grade =
+            if cost == self.unit { 1 } else { (cost.min(self.max_cost + self.unit) / self.unit) as Grade };
+        Price { cost, grade, size: u32::from(self.tracks_size) }
+    }
+
+    /// The price of this many tests in a plain problem.
+    #[inline]
+    pub(super) fn plain_price(&self, tests: u32) -> Price {
+        Price { cost: self.unit * Cost::from(tests), grade: tests, size: 0 }
+    }
+
+    /// The least that a tree of this grade costs.
+    pub(super) fn least_cost(&self, grade: Grade) -> Cost {
+        Cost::from(grade) * self.unit
+    }
+
+    /// The lowest grade of a tree with this many tests.
+    #[inline]
+    pub(super) fn lowest(&self, tests: u32) -> Grade {
+        self.costs.first().map_or(0, |&cheapest| tests * self.price(cheapest).grade)
+    }
+
+    /// The highest grade of a tree of this depth.
+    #[inline]
+    pub(super) fn highest(&self, depth: u32) -> Grade {
+        self.highest[depth as usize]
+    }
+
+    /// The depth that trees up to this grade can have, if `depth` is allowed.
+    #[inline]
+    pub(super) fn depth_within(&self, grade: Grade, depth: u32) -> u32 {
+        grade.checked_div(self.lowest(1)).map_or(depth, |tests| tests.min(depth))
+    }
+
+    /// From this grade on, every tree is at least as dear and as large as `price`.
+    #[inline]
+    pub(super) fn no_cheaper_from(&self, price: Price) -> Grade {
+        if self.is_plain {
+            return price.grade;
+        }
+        let dearest = self.costs.last().map_or(0, |&dearest| self.price(dearest).grade);
+        let by_size = price.size.checked_sub(1).map_or(0, |smaller| smaller * dearest + 1);
+        by_size.max(price.cost.div_ceil(self.unit) as Grade)
+    }
+}
+
+fn greatest_common_divisor(first: Cost, second: Cost) -> Cost {
+    if second == 0 { first } else { greatest_common_divisor(second, first % second) }
+}

@@ -1,0 +1,105 @@
+//! Weighted errors.
+
+use std::marker::PhantomData;
+
+use paretree_model::Loss;
+
+use super::{Bounds, Measure};
+use crate::search::space::{Block, Excess, Lane, Stats};
+
+/// For any number of labels: a leaf gains the votes of its best label.
+pub(super) struct Votes<L> {
+    votes: Stats,
+    weights: Stats,
+    floor: Loss,
+    lane: PhantomData<L>,
+}
+
+impl<L> Votes<L> {
+    pub(super) fn new(excess: Excess) -> Self {
+        let weights = Stats::new(excess.weights.len(), 1, |cell| [(0, excess.weights[cell])]);
+        Self { votes: excess.votes, weights, floor: excess.floor, lane: PhantomData }
+    }
+}
+
+impl<L: Lane> Measure for Votes<L> {
+    type Stat = L;
+    type Gain = L;
+    const BOUNDS: Bounds = Bounds::Similar;
+    const CUTS_BETWEEN_LABELS: bool = true;
+
+    #[inline(always)]
+    fn stats(&self) -> &Stats {
+        &self.votes
+    }
+
+    fn weights(&self) -> &Stats {
+        &self.weights
+    }
+
+    #[inline(always)]
+    fn gain(&self, votes: impl Fn(usize) -> Block<L>) -> Block<L> {
+        let mut most = Block::default();
+        for label in 0..self.channels() {
+            most = most.larger(votes(label));
+        }
+        most
+    }
+
+    #[inline(always)]
+    fn excess(&self, weight: i64, gain: L) -> i64 {
+        weight - gain.to_i64()
+    }
+
+    fn floor(&self) -> Loss {
+        self.floor
+    }
+}
+
+/// For two labels one channel is enough: a leaf gains the margin by which its label wins.
+pub(super) struct Margin<L>(Votes<L>);
+
+impl<L> Margin<L> {
+    pub(super) fn new(excess: Excess) -> Self {
+        Self(Votes::new(Excess { votes: excess.margins(), ..excess }))
+    }
+}
+
+impl<L: Lane> Measure for Margin<L> {
+    type Stat = L;
+    type Gain = L;
+    const BOUNDS: Bounds = Bounds::Similar;
+
+    fn stats(&self) -> &Stats {
+        &self.0.votes
+    }
+
+    #[inline(always)]
+    fn channels(&self) -> usize {
+        1
+    }
+
+    fn weights(&self) -> &Stats {
+        &self.0.weights
+    }
+
+    #[inline(always)]
+    fn gain(&self, margin: impl Fn(usize) -> Block<L>) -> Block<L> {
+        margin(0).map(L::magnitude)
+    }
+
+    /// |a| + |b| is the larger of |a + b| and |a − b|. The first is the gain of no test at all.
+    #[inline(always)]
+    fn split_gain(&self, part: impl Fn(usize) -> Block<L>, whole: impl Fn(usize) -> Block<L>) -> Block<L> {
+        part(0).plus(part(0)).minus(whole(0)).map(L::magnitude)
+    }
+
+    #[inline(always)]
+    fn excess(&self, weight: i64, gain: L) -> i64 {
+        (weight - gain.to_i64()) / 2
+    }
+
+    fn floor(&self) -> Loss {
+        self.0.floor
+    }
+}

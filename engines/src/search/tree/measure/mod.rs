@@ -1,0 +1,117 @@
+//! What the search needs to know of a measure.
+//!
+//! A measure has statistics that add over cells, and gives a leaf a *gain* from their sums. A tree's
+//! loss follows from the gains of its leaves and the weight of its cells.
+
+mod accuracy;
+mod min_leaf;
+
+use paretree_model::{Label, Loss, Problem};
+
+use super::Job;
+use super::stairs::Join;
+use crate::Unsupported;
+use crate::search::space::{Block, CellSet, Excess, Lane, Stats};
+
+/// Which lower bounds hold between the best losses of two sets of cells. Each implies the last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Bounds {
+    None,
+    /// Adding cells never lowers the loss.
+    Monotone,
+    /// Removing cells lowers the loss by at most their weight.
+    Similar,
+}
+
+pub(super) trait Measure: Sync {
+    /// Wide enough for any sum of statistics or weights, and for any level of a feature.
+    type Stat: Lane;
+    /// Never negative, except that a forbidden leaf gains [`Lane::VERY_LOW`].
+    type Gain: Lane;
+
+    const BOUNDS: Bounds;
+    const JOIN: Join = Join::Sum;
+    /// Whether a cut inside a run of cells that favour one label never beats both ends of the run.
+    const CUTS_BETWEEN_LABELS: bool = false;
+
+    fn stats(&self) -> &Stats;
+
+    /// The number of channels of the statistics; a constant where it can be, for the kernels' sake.
+    #[inline(always)]
+    fn channels(&self) -> usize {
+        self.stats().channels()
+    }
+
+    /// The first channel is each cell's weight. The last is 0 only for cells that do not matter.
+    fn weights(&self) -> &Stats;
+
+    /// The gain of a leaf in each lane, given the sums of each channel.
+    fn gain(&self, sums: impl Fn(usize) -> Block<Self::Stat>) -> Block<Self::Gain>;
+
+    /// The gain of two subtrees together.
+    #[inline(always)]
+    fn join(first: Self::Gain, second: Self::Gain) -> Self::Gain {
+        first.plus(second)
+    }
+
+    /// The gain of a test that sends `part` of the sums `whole` to one leaf and the rest to another.
+    /// It may be understated where it is no more than the gain of a single leaf.
+    #[inline(always)]
+    fn split_gain(
+        &self,
+        part: impl Fn(usize) -> Block<Self::Stat>,
+        whole: impl Fn(usize) -> Block<Self::Stat>,
+    ) -> Block<Self::Gain> {
+        let rest = self.gain(
+            #[inline(always)]
+            |channel| whole(channel).minus(part(channel)),
+        );
+        self.gain(part).zip(rest, Self::join)
+    }
+
+    /// The loss above the floor of a tree with this gain, over cells of this weight.
+    fn excess(&self, weight: i64, gain: Self::Gain) -> i64;
+
+    /// [`Self::excess`], unless the tree has a forbidden leaf.
+    #[inline(always)]
+    fn loss(&self, weight: i64, gain: Self::Gain) -> Option<i64> {
+        (gain >= Self::Gain::default()).then(|| self.excess(weight, gain))
+    }
+
+    /// The loss that the search leaves out of every tree.
+    fn floor(&self) -> Loss;
+
+    /// The answer of a leaf with these cells.
+    fn label(&self, problem: &Problem, cells: &CellSet) -> Label {
+        problem.cells.majority(cells.iter()).0
+    }
+}
+
+/// Runs the job with the problem's measure, in the narrowest lanes that hold its sums.
+pub(super) fn choose(problem: &Problem, job: Job) -> Result<(), Unsupported> {
+    let excess = Excess::new(&problem.cells);
+    let levels = problem.features().iter().map(|feature| i128::from(feature.levels)).max().unwrap_or(0);
+    let mut largest: i128 = excess.weights.iter().map(|&weight| i128::from(weight)).sum();
+    if problem.limits.min_leaf > 1 {
+        // A forbidden leaf must outweigh all other gains, with only half the range.
+        largest = 2 * largest
+            .max((0..problem.cells.len()).map(|cell| i128::from(problem.cells.samples(cell))).sum());
+    }
+    match largest.max(levels) {
+        largest if largest < i16::MAX.into() => with_lanes::<i16>(problem, excess, job),
+        largest if largest < i32::MAX.into() => with_lanes::<i32>(problem, excess, job),
+        largest if largest < 1 << 58 => with_lanes::<i64>(problem, excess, job),
+        _ => return Err(Unsupported("the weights add up to more than the search can count (2^57)".into())),
+    }
+    Ok(())
+}
+
+fn with_lanes<L: Lane>(problem: &Problem, excess: Excess, job: Job) {
+    match problem.cells.labels() {
+        _ if problem.limits.min_leaf > 1 => {
+            job.run(&min_leaf::MinLeaf::new(problem, accuracy::Votes::<L>::new(excess)))
+        }
+        2 => job.run(&accuracy::Margin::<L>::new(excess)),
+        _ => job.run(&accuracy::Votes::<L>::new(excess)),
+    }
+}

@@ -1,0 +1,117 @@
+//! A first look at a set of cells: its splits, and what is known of their sides without a search.
+
+use std::ops::Range;
+
+use paretree_model::Stopped;
+use smallvec::SmallVec;
+
+use super::Search;
+use super::margins::{Candidate, Margins, Members, Weight};
+use super::measure::Measure;
+use super::stairs::{OPEN, Stairs};
+use super::subtree::{Plan, Price, Solved, Subtree};
+use super::tables::{Bench, Counted};
+use super::twigs::{self, Twigs};
+use crate::search::space::{Block, CellSet, Lane};
+
+/// What the sums were taken from.
+pub(super) enum Source<M: Measure> {
+    /// Every question is a candidate, and stumps are known as well as leaves.
+    Tables(Counted<M>),
+    Members(Members<M::Stat>),
+}
+
+pub(super) struct Survey<M: Measure> {
+    pub(super) margins: Margins<M>,
+    pub(super) source: Source<M>,
+    pub(super) weight: Weight,
+}
+
+impl<M: Measure> Survey<M> {
+    pub(super) fn new(
+        search: &Search<M>,
+        bench: Option<&mut Bench<M>>,
+        cells: &CellSet,
+    ) -> Result<Self, Stopped> {
+        let Some(bench) = bench else {
+            let members = Members::new(search.measure, cells.iter());
+            let margins = Margins::new(search.measure, search.questions, &members, search.budget)?;
+            return Ok(Self { margins, weight: members.weight, source: Source::Members(members) });
+        };
+        let (counted, gains) = bench.count(cells)?;
+        let (weights, last) = (&counted.weights, counted.weights.channels() - 1);
+        let candidates = (0..weights.questions()).map(|question| {
+            let [weight, presence] = [0, last].map(|channel| weights.single(question, channel).to_i64());
+            Candidate { question: question as u32, weight: Weight { weight, presence } }
+        });
+        let features = 0..search.questions.problem.features().len();
+        let of_features = features.map(|feature| search.questions.of_feature(feature)).collect();
+        let margins = Margins { candidates: candidates.collect(), of_features, gains };
+        let weight =
+            Weight { weight: weights.totals()[0].to_i64(), presence: weights.totals()[last].to_i64() };
+        Ok(Self { margins, weight, source: Source::Tables(counted) })
+    }
+
+    pub(super) fn of_features(&self) -> impl Iterator<Item = (usize, Range<usize>)> {
+        self.margins.of_features.iter().cloned().enumerate()
+    }
+
+    #[inline]
+    pub(super) fn question(&self, position: usize) -> usize {
+        self.margins.candidates[position].question as usize
+    }
+
+    #[inline]
+    pub(super) fn side_weight(&self, position: usize, holds: bool) -> Weight {
+        let holding = self.margins.candidates[position].weight;
+        if holds { holding } else { self.weight.minus(holding) }
+    }
+
+    /// The set as a leaf, if that is allowed.
+    pub(super) fn leaf(&self, measure: &M) -> Option<Subtree> {
+        let totals = match &self.source {
+            Source::Tables(counted) => counted.stats.totals(),
+            Source::Members(members) => &members.totals,
+        };
+        let loss =
+            measure.loss(self.weight.weight, measure.gain(|channel| Block::splat(totals[channel])).0[0])?;
+        Some(Subtree { price: Price::default(), loss, plan: Plan::Leaf })
+    }
+
+    /// The best trees of depth 2 in a plain problem, and the ceiling below which none is missing.
+    pub(super) fn twigs(&self, search: &Search<M>, ceiling: &Stairs) -> Result<(Twigs, Stairs), Stopped> {
+        Ok(match &self.source {
+            Source::Tables(_) => (
+                twigs::from_gains(search.measure, &self.margins.gains, self.weight.weight),
+                Stairs::flat(OPEN),
+            ),
+            Source::Members(members) => {
+                (twigs::by_sorting(search, members, &self.margins, ceiling)?, ceiling.clone())
+            }
+        })
+    }
+
+    /// What is known of one side of a candidate, where trees of this depth are allowed.
+    #[inline]
+    pub(super) fn side(&self, search: &Search<M>, (position, holds): (usize, bool), depth: u32) -> Solved {
+        let (gains, grading) = (&self.margins.gains, &search.grading);
+        let weight = self.side_weight(position, holds).weight;
+        let known_depth = u32::from(gains.tiers() > 1);
+        let (mut trees, mut least) = (SmallVec::new(), OPEN);
+        for tier in 0..if depth == 0 { 1 } else { gains.tiers() } {
+            if let Some(loss) =
+                search.measure.loss(weight, gains.at(tier, position, holds)).filter(|&loss| loss < least)
+            {
+                least = loss;
+                trees.push(match tier.checked_sub(1).map(|index| grading.costs[index]) {
+                    None => Subtree { price: Price::default(), loss, plan: Plan::Leaf },
+                    Some(cost) => Subtree { price: grading.price(cost), loss, plan: Plan::Stump(cost) },
+                });
+            }
+        }
+        let is_whole = depth <= known_depth;
+        let covered =
+            if is_whole { Stairs::flat(OPEN) } else { Stairs::open_below(grading.lowest(known_depth + 1)) };
+        Solved { trees, covered }
+    }
+}

@@ -1,0 +1,135 @@
+//! Tables of pair counts: when to use them, and how to get the table of each side of a question.
+
+use paretree_model::{Budget, Stopped};
+
+use super::gains::{Gains, Run, Scanner};
+use super::grading::Grading;
+use super::measure::Measure;
+use super::twigs::{self, Twigs};
+use crate::search::space::{CellSet, Counter, Counting, Cursor, LANES, Layout, Pairs, Questions};
+
+/// More questions than this make a table that no processor cache holds.
+const MAX_QUESTIONS: usize = 4096;
+
+/// How many threads can have tables, and the memory that they take together.
+pub(super) struct Allowance {
+    pub(super) threads: usize,
+    pub(super) bytes: usize,
+}
+
+/// The allowance, if tables fit and beat sorted scans. That must not depend on the number of
+/// threads, because it decides the order that breaks ties.
+pub(super) fn allowance<M: Measure>(
+    questions: &Questions,
+    measure: &M,
+    memory_limit: usize,
+) -> Option<Allowance> {
+    let problem = questions.problem;
+    // A table costs questions² to read; a sorted scan costs cells × features².
+    let per_feature = questions.len() / problem.features().len().max(1);
+    if questions.len() > MAX_QUESTIONS || per_feature * per_feature > 2 * problem.cells.len().max(512) {
+        return None;
+    }
+    let channels = measure.channels() + measure.weights().channels();
+    let table = (questions.len() + LANES).pow(2) * channels * size_of::<M::Stat>();
+    let per_thread = table * (3 + problem.limits.depth().min(8) as usize);
+    let shared = problem.cells.len() * (questions.len() / 8 + 2 * problem.features().len());
+    let threads =
+        ((memory_limit / 4 * 3).checked_sub(shared)? / per_thread).min(rayon::current_num_threads());
+    (threads > 0).then_some(Allowance { threads, bytes: shared + threads * per_thread })
+}
+
+/// What threads share to count pairs.
+pub(super) struct Tables<'a> {
+    stats: Counting<'a>,
+    weights: Counting<'a>,
+    runs: Vec<Run>,
+    tiers: usize,
+}
+
+impl<'a> Tables<'a> {
+    pub(super) fn new([stats, weights]: [Counting<'a>; 2], grading: &Grading) -> Self {
+        let questions = stats.layout.questions;
+        let mut runs: Vec<Run> = Vec::new();
+        for (index, feature) in questions.problem.features().iter().enumerate() {
+            let tier = 1 + grading.costs.partition_point(|&cost| cost < feature.cost);
+            let run = Run { questions: questions.of_feature(index), tier, is_wide: questions.is_wide(index) };
+            match runs.last_mut() {
+                Some(last) if last.tier == tier && !last.is_wide && !run.is_wide => {
+                    last.questions.end = run.questions.end
+                }
+                _ => runs.push(run),
+            }
+        }
+        Self { stats, weights, runs, tiers: 1 + grading.costs.len() }
+    }
+
+    pub(super) fn layout(&self) -> &'a Layout<'a> {
+        self.stats.layout
+    }
+
+    /// Whether counting cells costs more than reading tables. Thresholds are then best taken in
+    /// order, which moves each cell once.
+    pub(super) fn favour_sweeps(&self) -> bool {
+        let questions = self.layout().questions;
+        let features = questions.problem.features().len();
+        questions.problem.cells.len() * features.pow(3) > questions.len().pow(3)
+    }
+}
+
+/// The tables of one set of cells.
+pub(super) struct Counted<M: Measure> {
+    pub(super) stats: Pairs<M::Stat>,
+    pub(super) weights: Pairs<M::Stat>,
+}
+
+/// One thread's room to count and scan in.
+pub(super) struct Bench<'a, M: Measure> {
+    measure: &'a M,
+    tables: &'a Tables<'a>,
+    counters: [Counter<'a, M::Stat>; 2],
+    cursor: Cursor<M::Stat>,
+    rest: Pairs<M::Stat>,
+    sides: [CellSet; 2],
+    scanner: Scanner<M::Stat>,
+    gains: Gains<M::Gain>,
+}
+
+impl<'a, M: Measure> Bench<'a, M> {
+    pub(super) fn new(measure: &'a M, tables: &'a Tables<'a>, budget: &'a Budget) -> Self {
+        let (sides, scanner, gains) = Default::default();
+        let counters = [&tables.stats, &tables.weights].map(|counting| Counter::new(counting, budget));
+        let (cursor, rest) = (Cursor::new(&tables.stats), tables.stats.pairs());
+        Self { measure, tables, counters, cursor, rest, sides, scanner, gains }
+    }
+
+    /// The tables of a set, and the gains on each side of each question.
+    pub(super) fn count(&mut self, cells: &CellSet) -> Result<(Counted<M>, Gains<M::Gain>), Stopped> {
+        let counted =
+            Counted { stats: self.counters[0].count(cells)?, weights: self.counters[1].count(cells)? };
+        let mut gains = Gains::default();
+        self.scanner.scan(self.measure, &counted.stats, (&self.tables.runs, self.tables.tiers), &mut gains);
+        Ok((counted, gains))
+    }
+
+    /// The best trees of depth 2 on one side of a question, in a set whose table is `whole`. Only one
+    /// side is ever counted, whichever is less work; the other is what remains.
+    pub(super) fn twigs_of_side(
+        &mut self,
+        (cells, whole): (&CellSet, &Pairs<M::Stat>),
+        (question, holds): (usize, bool),
+        weight: i64,
+    ) -> Result<Twigs, Stopped> {
+        let [own, other] = &mut self.sides;
+        own.assign_side(cells, &self.tables.layout().sets[question], holds);
+        other.assign_side(cells, &self.tables.layout().sets[question], !holds);
+        let pairs = if self.cursor.effort(own) <= self.cursor.effort(other) {
+            self.cursor.move_to(own, &mut self.counters[0])?
+        } else {
+            self.rest.assign_rest(whole, self.cursor.move_to(other, &mut self.counters[0])?);
+            &self.rest
+        };
+        self.scanner.scan(self.measure, pairs, (&self.tables.runs, self.tables.tiers), &mut self.gains);
+        Ok(twigs::from_gains(self.measure, &self.gains, weight))
+    }
+}
