@@ -11,7 +11,7 @@ use paretree_model::{Branch, PredicateId};
 
 use super::figures::number;
 use crate::predicate::{Predicate, Test};
-use crate::report::Report;
+use crate::report::{Report, ranges};
 use crate::table::{ColumnType, date_text};
 
 /// What a column's value must be.
@@ -36,14 +36,7 @@ impl<'a> Condition<'a> {
         let takes_others = taken(predicate.otherwise);
         let meets_missing = report.meet_missing.contains(&id);
         let values = match &predicate.test {
-            Test::Cuts(cuts) => {
-                let ends = [f64::NEG_INFINITY].into_iter().chain(cuts.iter().copied()).chain([f64::INFINITY]);
-                let ranges = ends.tuple_windows().zip(0..).filter(|&(_, branch)| taken(branch));
-                let joined = ranges.map(|(range, _)| range).coalesce(|a: (f64, f64), b| {
-                    if a.1 == b.0 { Ok((a.0, b.1)) } else { Err((a, b)) }
-                });
-                Values::Ranges(joined.collect())
-            }
+            Test::Cuts(cuts) => Values::Ranges(ranges(cuts, &taken).collect()),
             Test::Groups(groups) => {
                 let listed = |side: bool| -> Vec<&str> {
                     let groups = groups.iter().zip(0..).filter(|&(_, branch)| taken(branch) == side);
@@ -81,17 +74,21 @@ impl<'a> Condition<'a> {
             (Values::Only(a), Values::Except(b)) | (Values::Except(b), Values::Only(a)) => {
                 Values::Only(keep(a, b, false))
             }
-            (Values::Except(a), Values::Except(b)) => Values::Except(a.iter().chain(b).copied().unique().collect()),
+            (Values::Except(a), Values::Except(b)) => {
+                Values::Except(a.iter().chain(b).copied().unique().collect())
+            }
             _ => return None,
         };
-        let both = Self { predicate: self.predicate, values, or_missing: self.or_missing && other.or_missing };
+        let both =
+            Self { predicate: self.predicate, values, or_missing: self.or_missing && other.or_missing };
         // Only an input unlike all samples can meet two that exclude each other; they stay apart.
         (both.or_missing || !both.has_no_value()).then_some(both)
     }
 
     /// Whether it reads as "this or that", and so needs brackets among others.
     pub fn has_alternatives(&self) -> bool {
-        (self.or_missing && !self.has_no_value()) || matches!(&self.values, Values::Ranges(ranges) if ranges.len() > 1)
+        (self.or_missing && !self.has_no_value())
+            || matches!(&self.values, Values::Ranges(ranges) if ranges.len() > 1)
     }
 
     /// Whether it is a plain statement that "yes" and "no" can answer without a double negative.
@@ -115,7 +112,8 @@ impl<'a> Condition<'a> {
 
     fn range(&self, (start, end): (f64, f64)) -> String {
         let column = &self.predicate.column;
-        let cut = |cut| if self.predicate.kind == Some(ColumnType::Date) { date_text(cut) } else { number(cut) };
+        let cut =
+            |cut| if self.predicate.kind == Some(ColumnType::Date) { date_text(cut) } else { number(cut) };
         match (start.is_finite(), end.is_finite()) {
             (true, true) => format!("{} ≤ {column} < {}", cut(start), cut(end)),
             (true, false) => format!("{column} ≥ {}", cut(start)),
@@ -134,7 +132,9 @@ impl fmt::Display for Condition<'_> {
             return write!(out, "{column} is {}", if self.or_missing { "anything" } else { "not missing" });
         }
         match &self.values {
-            Values::Ranges(ranges) => write!(out, "{}", ranges.iter().map(|&range| self.range(range)).format(" or ")),
+            Values::Ranges(ranges) => {
+                write!(out, "{}", ranges.iter().map(|&range| self.range(range)).format(" or "))
+            }
             Values::Only(values) => write!(out, "{column} is {}", listing(values, "or")),
             Values::Except(values) => match values.len() {
                 1 => write!(out, "{column} is not {}", category(values[0])),
@@ -152,7 +152,11 @@ fn listing(values: &[&str], last_link: &str) -> String {
         [] => String::new(),
         [only] => category(only).into_owned(),
         [others @ .., last] => {
-            format!("{} {last_link} {}", others.iter().map(|value| category(value)).format(", "), category(last))
+            format!(
+                "{} {last_link} {}",
+                others.iter().map(|value| category(value)).format(", "),
+                category(last)
+            )
         }
     }
 }
@@ -160,5 +164,9 @@ fn listing(values: &[&str], last_link: &str) -> String {
 /// A category, in quotes if it could be taken for part of the sentence.
 fn category(value: &str) -> Cow<'_, str> {
     let is_grammar = |word| matches!(word, "" | "or" | "and" | "nor" | "not" | "missing" | "anything");
-    if value.contains(',') || value.split(' ').any(is_grammar) { format!("“{value}”").into() } else { value.into() }
+    if value.contains(',') || value.split(' ').any(is_grammar) {
+        format!("“{value}”").into()
+    } else {
+        value.into()
+    }
 }

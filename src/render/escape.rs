@@ -5,7 +5,8 @@ use std::fmt;
 
 /// Controls, line separators, marks that reorder the text around them, and what XML forbids.
 fn is_unsafe(char: char) -> bool {
-    char.is_control() || matches!(char, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+    char.is_control()
+        || matches!(char, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
 }
 
 /// The text on one line, with every character that a terminal would act on spelled out, as in `\u{1b}`.

@@ -67,5 +67,9 @@ pub(super) fn counted(count: u64, noun: &str) -> String {
 
 /// The shortest text that reads back as the same number.
 pub(super) fn number(value: f64) -> String {
-    if value == 0.0 || (1e-5..1e15).contains(&value.abs()) { format!("{value}") } else { format!("{value:e}") }
+    if value == 0.0 || (1e-5..1e15).contains(&value.abs()) {
+        format!("{value}")
+    } else {
+        format!("{value:e}")
+    }
 }

@@ -16,7 +16,8 @@ const BOLD_WIDENING: f32 = 1.14;
 static ASCII: LazyLock<[f32; 128]> = LazyLock::new(|| {
     let face = ttf_parser::Face::parse(dejavu::sans::regular(), 0).expect("the bundled font is sound");
     std::array::from_fn(|code| {
-        let advance = face.glyph_index(char::from(code as u8)).and_then(|glyph| face.glyph_hor_advance(glyph));
+        let advance =
+            face.glyph_index(char::from(code as u8)).and_then(|glyph| face.glyph_hor_advance(glyph));
         f32::from(advance.unwrap_or(0)) / f32::from(face.units_per_em())
     })
 });
@@ -52,7 +53,8 @@ impl Font {
     }
 
     pub fn block(self, text: &str, most: i32) -> Block {
-        let lines: Vec<_> = wrap(&terminal(text), most as f32, |char| self.advance(char)).map(String::from).collect();
+        let lines: Vec<_> =
+            wrap(&terminal(text), most as f32, |char| self.advance(char)).map(String::from).collect();
         let width = lines.iter().map(|line| self.width(line)).max().unwrap_or(0);
         Block { width, height: lines.len() as i32 * self.line_height(), lines }
     }

@@ -82,7 +82,8 @@ impl Figure {
     }
 
     fn place(&self, sideways: bool) -> Placed<'_> {
-        let (breadths, lengths): (Vec<_>, Vec<_>) = self.cards.iter().map(|card| turn(card.size, sideways)).unzip();
+        let (breadths, lengths): (Vec<_>, Vec<_>) =
+            self.cards.iter().map(|card| turn(card.size, sideways)).unzip();
         let mut items = self.items.clone();
         layout::untangle(&mut items, &breadths, GAP);
         let (centres, breadth) = layout::across(&items, &breadths, GAP);
@@ -126,7 +127,10 @@ impl Placed<'_> {
         for (index, (item, card)) in self.figure.items.iter().zip(&self.figure.cards).enumerate() {
             if card.size != (0, 0) {
                 let breadth = turn(card.size, self.sideways).0;
-                canvas.card(card, turn((self.centres[index] - breadth / 2, self.extent(index).0), self.sideways));
+                canvas.card(
+                    card,
+                    turn((self.centres[index] - breadth / 2, self.extent(index).0), self.sideways),
+                );
             }
             for &next in item.children.iter().chain(&item.link) {
                 self.join(canvas, index, next);
@@ -148,7 +152,8 @@ impl Placed<'_> {
         let layer = self.figure.items[from].layer;
         let into_box = layer % 2 == 1 && self.figure.cards[to].size != (0, 0);
         let (here, there) = (self.centres[from], self.centres[to]);
-        let (leave, arrive) = (self.layers[layer].1, self.layers[layer + 1].0 - if into_box { APPROACH } else { 0 });
+        let (leave, arrive) =
+            (self.layers[layer].1, self.layers[layer + 1].0 - if into_box { APPROACH } else { 0 });
         let mut step = |command: char, place: Pair| {
             let (x, y) = turn(place, self.sideways);
             put!(&mut canvas.lines, "{command}{x} {y}");

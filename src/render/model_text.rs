@@ -28,7 +28,13 @@ pub fn model_text(report: &Report, point: &Point, style: Style) -> String {
             let [share, agreement] = outline.words.support(leaf);
             let support = format!("{share:>17}  {agreement:>12}");
             let padding = widest.saturating_sub(width(line));
-            put!(out, " → {}{:padding$}  {}", style.bold(&terminal(&leaf.label)), "", style.dim(support.trim_end()));
+            put!(
+                out,
+                " → {}{:padding$}  {}",
+                style.bold(&terminal(&leaf.label)),
+                "",
+                style.dim(support.trim_end())
+            );
         }
         out.push('\n');
     }
@@ -62,10 +68,13 @@ impl Outline<'_> {
         let node = &graph.nodes[id.index()];
         let edges = edges(node);
         for (index, edge) in edges.iter().enumerate() {
-            let (fork, stem) = if index + 1 == edges.len() { ("└─ ", "   ") } else { ("├─ ", "│  ") };
+            let (fork, stem) =
+                if index + 1 == edges.len() { ("└─ ", "   ") } else { ("├─ ", "│  ") };
             let text = format!("{indent}{fork}{}", self.words.condition(node.predicate, &edge.branches));
             match edge.target {
-                Target::Label(label) => self.lines.push((text, Some(self.point.leaf(Place::Node(id), label)))),
+                Target::Label(label) => {
+                    self.lines.push((text, Some(self.point.leaf(Place::Node(id), label))))
+                }
                 Target::Node(child) if shared.contains(child) => {
                     self.lines.push((format!("{text}: go to {}", Words::step(graph, *child)), None));
                 }

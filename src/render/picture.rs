@@ -22,8 +22,12 @@ pub(super) type Pair = (i32, i32);
 
 /// A model as an SVG file.
 pub fn picture(report: &Report, point: &Point) -> String {
-    let mut canvas =
-        Canvas { words: Words(report), palette: Palette::new(report), lines: String::new(), shapes: String::with_capacity(1 << 13) };
+    let mut canvas = Canvas {
+        words: Words(report),
+        palette: Palette::new(report),
+        lines: String::new(),
+        shapes: String::with_capacity(1 << 13),
+    };
     let (mut width, mut height) = match &point.model {
         _ if point.size == 0 => {
             let card = canvas.leaf(&point.leaves[0]);

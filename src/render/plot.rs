@@ -53,7 +53,8 @@ fn draw_on(area: &Area, report: &Report) -> Drawn<Vec<Pixel>> {
         .x_label_area_size(44)
         .y_label_area_size(62)
         .build_cartesian_2d(costs, percents.clone())?;
-    let plain_costs = report.fronts().flat_map(|front| &front.points).all(|point| point.cost == u64::from(point.size));
+    let plain_costs =
+        report.fronts().flat_map(|front| &front.points).all(|point| point.cost == u64::from(point.size));
     chart
         .configure_mesh()
         .disable_x_mesh()
@@ -62,7 +63,9 @@ fn draw_on(area: &Area, report: &Report) -> Drawn<Vec<Pixel>> {
         .axis_style(MUTED)
         .x_labels((right as usize + 1).clamp(2, area.dim_in_pixel().0 as usize / 36))
         .y_labels(8)
-        .x_label_formatter(&|cost| if cost.fract() == 0.0 { format!("{}", cost.abs()) } else { String::new() })
+        .x_label_formatter(&|cost| {
+            if cost.fract() == 0.0 { format!("{}", cost.abs()) } else { String::new() }
+        })
         .y_label_formatter(&|percent| format!("{}%", (percent * 1e6).round() / 1e6))
         .label_style(text(12, &MUTED))
         .axis_desc_style(text(13, &INK))
@@ -84,7 +87,10 @@ fn draw_on(area: &Area, report: &Report) -> Drawn<Vec<Pixel>> {
     }
     let mut places = Vec::new();
     for front in report.fronts() {
-        area.draw(&PathElement::new(staircase(steps(front), right, at), colour(front.class).stroke_width(2)))?;
+        area.draw(&PathElement::new(
+            staircase(steps(front), right, at),
+            colour(front.class).stroke_width(2),
+        ))?;
     }
     for (order, front) in report.fronts().enumerate() {
         for point in &front.points {
@@ -104,7 +110,8 @@ fn draw_on(area: &Area, report: &Report) -> Drawn<Vec<Pixel>> {
 fn ranges(report: &Report) -> (Range<f64>, Range<f64>) {
     let points = || report.fronts().flat_map(|front| &front.points);
     let open = report.fronts().filter(|front| !front.complete).filter_map(|front| front.lower_bounds.last());
-    let dearest = points().map(|point| point.cost).chain(open.map(|bound| bound.0)).max().unwrap_or(0).max(1) as f64;
+    let dearest =
+        points().map(|point| point.cost).chain(open.map(|bound| bound.0)).max().unwrap_or(0).max(1) as f64;
     let low = points().map(|point| point.correctness).fold(1.0, f64::min) * 100.0;
     let high = report.correctness(report.floor.unwrap_or_default()) * 100.0;
     let margin = ((high - low) * 0.05).max(0.05);
@@ -116,7 +123,11 @@ fn steps(front: &ClassFront) -> impl Iterator<Item = (f64, f64)> {
 }
 
 /// Each level holds from its cost to the next.
-fn staircase(levels: impl Iterator<Item = (f64, f64)>, right: f64, at: impl Fn(f64, f64) -> Pixel) -> Vec<Pixel> {
+fn staircase(
+    levels: impl Iterator<Item = (f64, f64)>,
+    right: f64,
+    at: impl Fn(f64, f64) -> Pixel,
+) -> Vec<Pixel> {
     let levels = levels.filter(|level| level.0 < right).chain([(right, 0.0)]);
     levels.tuple_windows().flat_map(|((from, level), (to, _))| [at(from, level), at(to, level)]).collect()
 }
@@ -139,7 +150,8 @@ struct Mark {
 
 /// Each class has its own shape. An unproven point is hollow.
 fn draw_mark(area: &Area, (x, y): Pixel, Mark { class, proven, radius: r }: Mark) -> Drawn {
-    let (fill, outline) = if proven { (colour(class), WHITE.stroke_width(1)) } else { (WHITE, colour(class).stroke_width(2)) };
+    let (fill, outline) =
+        if proven { (colour(class), WHITE.stroke_width(1)) } else { (WHITE, colour(class).stroke_width(2)) };
     let corners = match class {
         Class::Tree => {
             area.draw(&Circle::new((x, y), r + 1, fill.filled()))?;
@@ -158,7 +170,9 @@ fn draw_ring(area: &Area, place: Pixel, radius: i32) -> Drawn {
 }
 
 fn draw_dashes(area: &Area, (left, y): Pixel, right: i32) -> Drawn {
-    (left..right).step_by(14).try_for_each(|x| area.draw(&PathElement::new([(x, y), ((x + 8).min(right), y)], MUTED)))
+    (left..right)
+        .step_by(14)
+        .try_for_each(|x| area.draw(&PathElement::new([(x, y), ((x + 8).min(right), y)], MUTED)))
 }
 
 /// The legend, in as many rows as it needs above the plot. Returns its height.
@@ -186,7 +200,8 @@ fn draw_key(area: &Area, report: &Report) -> Drawn<i32> {
         area.draw(&Rectangle::new([(x - 8, y - 6), (x + 8, y + 6)], colour(front.class).mix(0.13).filled()))?;
     }
     if let Some(floor) = report.floor {
-        let (x, y) = entry(&format!("limit of these predicates: {}", Percent::rough(report.correctness(floor))))?;
+        let (x, y) =
+            entry(&format!("limit of these predicates: {}", Percent::rough(report.correctness(floor))))?;
         draw_dashes(area, (x - 9, y), x + 11)?;
     }
     Ok(y + KEY_ROW / 2)

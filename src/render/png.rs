@@ -33,10 +33,12 @@ impl FontResolver for Bundled {
 pub fn png(svg: &str) -> Result<Vec<u8>> {
     let failed = |cause: &dyn std::fmt::Display| Error::System(format!("cannot make a PNG: {cause}"));
     let resolvers = usvg::Resolvers { font: &Bundled, ..Default::default() };
-    let tree = usvg::Tree::from_str(svg, &usvg::Options::default(), &resolvers).map_err(|error| failed(&error))?;
+    let tree =
+        usvg::Tree::from_str(svg, &usvg::Options::default(), &resolvers).map_err(|error| failed(&error))?;
     let (width, height) = (tree.size().width(), tree.size().height());
     let scale = SCALE.min((MOST_PIXELS / (width * height)).sqrt());
-    let mut pixels = Pixmap::new((width * scale) as u32, (height * scale) as u32).ok_or_else(|| failed(&"the picture is too large"))?;
+    let mut pixels = Pixmap::new((width * scale) as u32, (height * scale) as u32)
+        .ok_or_else(|| failed(&"the picture is too large"))?;
     resvg::render(&tree, Transform::from_scale(scale, scale), &mut pixels.as_mut());
     pixels.encode_png().map_err(|error| failed(&error))
 }

@@ -28,7 +28,8 @@ pub(super) fn draw(canvas: &mut Canvas, point: &Point, rules: &Rules<String>) ->
     let rows: Vec<_> = (0..=rules.rules.len()).map(|index| row(canvas, point, rules, index)).collect();
     let widest = |width: fn(&Row) -> i32| rows.iter().map(width).max().unwrap_or(0);
     let left = widest(|row| row.opening.size.0) + GAP;
-    let right = left + ARROW + widest(|row| row.lines.iter().map(|line| line_size(line).0).max().unwrap_or(0));
+    let right =
+        left + ARROW + widest(|row| row.lines.iter().map(|line| line_size(line).0).max().unwrap_or(0));
     let answer_width = widest(|row| row.answer.size.0);
     let mut top = 0;
     for mut row in rows {
@@ -64,7 +65,9 @@ fn row(canvas: &Canvas, point: &Point, rules: &Rules<String>, index: usize) -> R
                 let test = Card::test(&condition.to_string(), WIDEST_CONDITIONS - 60);
                 let cards: Vec<_> = link.into_iter().chain([test]).collect();
                 match lines.last_mut() {
-                    Some(line) if line_size(line).0 + line_size(&cards).0 <= WIDEST_CONDITIONS => line.extend(cards),
+                    Some(line) if line_size(line).0 + line_size(&cards).0 <= WIDEST_CONDITIONS => {
+                        line.extend(cards)
+                    }
                     _ => lines.push(cards),
                 }
             }
@@ -76,5 +79,9 @@ fn row(canvas: &Canvas, point: &Point, rules: &Rules<String>, index: usize) -> R
             "if"
         }
     };
-    Row { opening: Card::plain(opening, STRONG, WIDEST_CONDITIONS), lines, answer: canvas.leaf(&point.leaves[index]) }
+    Row {
+        opening: Card::plain(opening, STRONG, WIDEST_CONDITIONS),
+        lines,
+        answer: canvas.leaf(&point.leaves[index]),
+    }
 }

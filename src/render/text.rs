@@ -50,8 +50,10 @@ pub fn summary(report: &Report, style: Style, all_models: bool) -> String {
     let out = &mut String::new();
     let (_, recommended) = report.recommended();
     for front in report.fronts() {
-        let state = if front.complete { "proven complete" } else { "NOT proven complete: better models may exist" };
-        let heading = format!("Best {}s on {}, {state}", front.class.name(), counted(report.samples, "sample"));
+        let state =
+            if front.complete { "proven complete" } else { "NOT proven complete: better models may exist" };
+        let heading =
+            format!("Best {}s on {}, {state}", front.class.name(), counted(report.samples, "sample"));
         put!(out, "{}\n", style.bold(&heading));
         let mut rows = front_table(report, front);
         rows[0].insert(0, String::new());
@@ -61,7 +63,10 @@ pub fn summary(report: &Report, style: Style, all_models: bool) -> String {
         put!(out, "{}\n", table(&rows, style));
     }
     if all_models {
-        let others = report.fronts().flat_map(|front| &front.points).filter(|&point| !std::ptr::eq(point, recommended));
+        let others = report
+            .fronts()
+            .flat_map(|front| &front.points)
+            .filter(|&point| !std::ptr::eq(point, recommended));
         others.for_each(|point| put!(out, "{}\n", titled(report, point, style)));
     }
     paragraph(out, &format!("* Recommended: {RECOMMENDATION_RULE}."));
@@ -113,11 +118,14 @@ pub fn evaluation(evaluation: &Evaluation, style: Style) -> String {
     let out = &mut format!("{}\n", style.bold(&format!("On {}", counted(evaluation.samples, "new sample"))));
     put!(out, "{}\n", table(&rows, style));
     let confidence = (((1.0 - evaluation.delta) * 1e10 + 1e-4).floor() / 1e8).to_string();
-    paragraph(out, &format!(
-        "Each exact binomial interval holds its model's true correctness with {confidence}% confidence, if the rows are \
+    paragraph(
+        out,
+        &format!(
+            "Each exact binomial interval holds its model's true correctness with {confidence}% confidence, if the rows are \
          independent draws that played no part in choosing the models. A model that is worse has met different inputs \
          or a changed black box, or was fitted too closely to the report's samples."
-    ));
+        ),
+    );
     std::mem::take(out)
 }
 
@@ -134,7 +142,7 @@ pub(crate) fn status(report: &Report, front: &ClassFront, point: &Point) -> Stri
 }
 
 /// A header, then a row for each point.
-fn front_table(report: &Report, front: &ClassFront) -> Vec<Vec<String>> {
+pub(crate) fn front_table(report: &Report, front: &ClassFront) -> Vec<Vec<String>> {
     let has_intervals = front.points.iter().any(|point| point.interval.is_some());
     let mut header = ["cost", "size", "errors", "correctness", "explainability"].map(String::from).to_vec();
     header.extend(has_intervals.then(|| "on new inputs".to_owned()));
@@ -169,10 +177,17 @@ fn claims(out: &mut String, claims: &Claims) {
 
 /// Columns are set flush right, but for the last.
 fn table(rows: &[Vec<String>], style: Style) -> String {
-    let widths = (0..rows[0].len() - 1).map(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0));
+    let widths =
+        (0..rows[0].len() - 1).map(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0));
     let widths = widths.chain([0]).collect_vec();
-    let line = |row: &Vec<String>| row.iter().zip(&widths).map(|(cell, &width)| format!("{cell:>width$}")).join("  ");
-    [style.dim(&line(&rows[0]))].into_iter().chain(rows[1..].iter().map(line)).map(|line| line + "\n").collect()
+    let line = |row: &Vec<String>| {
+        row.iter().zip(&widths).map(|(cell, &width)| format!("{cell:>width$}")).join("  ")
+    };
+    [style.dim(&line(&rows[0]))]
+        .into_iter()
+        .chain(rows[1..].iter().map(line))
+        .map(|line| line + "\n")
+        .collect()
 }
 
 fn paragraph(out: &mut String, text: &str) {

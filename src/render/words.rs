@@ -26,7 +26,11 @@ impl Way<'_> {
     fn text(&self) -> String {
         let among_others = self.conditions.len() + usize::from(self.shared.is_some()) > 1;
         let conditions = self.conditions.iter().map(|condition| {
-            if among_others && condition.has_alternatives() { format!("({condition})") } else { condition.to_string() }
+            if among_others && condition.has_alternatives() {
+                format!("({condition})")
+            } else {
+                condition.to_string()
+            }
         });
         self.shared.iter().cloned().chain(conditions).join(" and ")
     }
@@ -66,7 +70,9 @@ impl<'a> Words<'a> {
     /// When a model's default answers.
     pub fn default(model: &Model<String>) -> &'static str {
         match model {
-            Model::Set(set) if !set.rules.iter().map(|rule| &rule.label).all_equal() => "no rule applies, or rules disagree",
+            Model::Set(set) if !set.rules.iter().map(|rule| &rule.label).all_equal() => {
+                "no rule applies, or rules disagree"
+            }
             _ if model.size() == 0 => "always",
             _ => "no rule applies",
         }
@@ -75,11 +81,16 @@ impl<'a> Words<'a> {
     /// The condition of each leaf or rule, in the order of a point's `leaves`.
     pub fn leaves(self, model: &Model<String>) -> Vec<String> {
         match model {
-            Model::Tree(graph) | Model::Diagram(graph) if !graph.nodes.is_empty() => self.ways_to_leaves(graph),
-            Model::Tree(_) | Model::Diagram(_) => vec![Self::default(model).to_owned()],
-            Model::List(rules) | Model::Set(rules) => {
-                rules.rules.iter().map(|rule| self.rule(rule)).chain([Self::default(model).to_owned()]).collect()
+            Model::Tree(graph) | Model::Diagram(graph) if !graph.nodes.is_empty() => {
+                self.ways_to_leaves(graph)
             }
+            Model::Tree(_) | Model::Diagram(_) => vec![Self::default(model).to_owned()],
+            Model::List(rules) | Model::Set(rules) => rules
+                .rules
+                .iter()
+                .map(|rule| self.rule(rule))
+                .chain([Self::default(model).to_owned()])
+                .collect(),
         }
     }
 
@@ -109,7 +120,7 @@ impl<'a> Words<'a> {
     }
 
     /// The nodes that more than one node leads to, in order.
-    pub(super) fn shared_nodes(graph: &Graph<String>) -> Vec<NodeId> {
+    pub(crate) fn shared_nodes(graph: &Graph<String>) -> Vec<NodeId> {
         graph.nodes.iter().flat_map(|node| node.children().unique()).duplicates().sorted().collect()
     }
 
@@ -133,8 +144,12 @@ impl<'a> Words<'a> {
             }
             Model::List(rules) | Model::Set(rules) => {
                 let most = if matches!(model, Model::List(_)) { 1 } else { usize::MAX };
-                let fired = (1..).zip(&rules.rules).filter(|(_, rule)| rule.fires(&branch)).take(most).collect_vec();
-                let text = fired.iter().map(|(number, rule)| format!("rule {number}: {}", self.rule(rule))).join("; ");
+                let fired =
+                    (1..).zip(&rules.rules).filter(|(_, rule)| rule.fires(&branch)).take(most).collect_vec();
+                let text = fired
+                    .iter()
+                    .map(|(number, rule)| format!("rule {number}: {}", self.rule(rule)))
+                    .join("; ");
                 match fired.iter().map(|(_, rule)| &rule.label).dedup().count() {
                     0 => "no rule applies".to_owned(),
                     1 => text,
@@ -153,7 +168,11 @@ impl<'a> Words<'a> {
             Model::List(_) => "Decision list",
             Model::Set(_) => "Decision set",
         };
-        let cost = if point.cost == u64::from(point.size) { String::new() } else { format!(", cost {}", point.cost) };
+        let cost = if point.cost == u64::from(point.size) {
+            String::new()
+        } else {
+            format!(", cost {}", point.cost)
+        };
         format!("{class} with {}{cost}", counted(point.size.into(), "test"))
     }
 
@@ -162,17 +181,19 @@ impl<'a> Words<'a> {
         match model {
             _ if model.size() == 0 => "It gives every input the same answer.",
             Model::Tree(_) => "Start at the first test and follow the arrows that fit, to an answer.",
-            Model::Diagram(_) => "Start at the first test and follow the arrows that fit, to an answer. Paths may join.",
+            Model::Diagram(_) => {
+                "Start at the first test and follow the arrows that fit, to an answer. Paths may join."
+            }
             Model::List(_) => "Read the rules in order: the first that applies gives the answer.",
             Model::Set(_) => "The rules have no order, and several may apply to one input.",
         }
     }
 
-    /// The name of a leaf's place, for a list or set.
-    pub fn place(leaf: &Leaf) -> String {
+    /// The name of the leaf, rule or default at this position among a point's leaves.
+    pub fn part(index: usize, leaf: &Leaf) -> String {
         match leaf.at {
-            Place::Rule(index) => format!("rule {}", index + 1),
-            Place::Node(node) => format!("leaf of node {}", node.0),
+            Place::Node(_) => format!("leaf {}", index + 1),
+            Place::Rule(_) => format!("rule {}", index + 1),
             Place::Default => "default".to_owned(),
         }
     }
@@ -196,8 +217,13 @@ impl<'a> Words<'a> {
     /// The formula of each derived feature that a model tests and that is not named by its formula.
     pub fn formulas(self, model: &Model<String>) -> Vec<String> {
         let predicates = model.tests().into_iter().map(|id| &self.0.predicates[id.index()]);
-        let derived = predicates.filter_map(|predicate| Some((&predicate.column, predicate.expression.as_ref()?.to_string())));
-        derived.filter(|(name, formula)| *name != formula).unique().map(|(name, formula)| format!("{name} = {formula}")).collect()
+        let derived = predicates
+            .filter_map(|predicate| Some((&predicate.column, predicate.expression.as_ref()?.to_string())));
+        derived
+            .filter(|(name, formula)| *name != formula)
+            .unique()
+            .map(|(name, formula)| format!("{name} = {formula}"))
+            .collect()
     }
 
     /// Where each of a model's tests sends the values that its conditions do not mention.

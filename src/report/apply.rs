@@ -91,7 +91,9 @@ impl Branches {
         for ((_, label), rows) in places(model).into_iter().zip(&leaves) {
             let answer = answers.entry(label).or_insert_with(|| Rows::none(self.rows));
             match model {
-                Model::Set(set) if label != set.default => answer.add(&rows.without(&leaves[set.rules.len()])),
+                Model::Set(set) if label != set.default => {
+                    answer.add(&rows.without(&leaves[set.rules.len()]))
+                }
                 _ => answer.add(rows),
             }
         }
@@ -106,7 +108,8 @@ impl Branches {
         for (index, node) in graph.nodes.iter().enumerate() {
             let taken = &self.splits[&node.predicate].taken;
             for edge in edges(node) {
-                let mut parts = edge.branches.iter().map(|&branch| arrived[index].and(&taken[branch as usize]));
+                let mut parts =
+                    edge.branches.iter().map(|&branch| arrived[index].and(&taken[branch as usize]));
                 let mut rows = parts.next().expect("an edge has a branch");
                 parts.for_each(|part| rows.add(&part));
                 match edge.target {

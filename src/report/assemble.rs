@@ -75,7 +75,7 @@ impl Report {
             label: findings.label.clone(),
             labels: samples.labels.names.clone(),
             meet_missing: scorer.branches.missing().map(|(id, _)| id).collect(),
-meet_unlisted: scorer.branches.unseen().map(|(id, _)| id).collect(),
+            meet_unlisted: scorer.branches.unseen().map(|(id, _)| id).collect(),
             predicates,
             floor: fronts.first().map(|(problem, _)| problem.cells.floor().into()),
             first: classes.next().ok_or_else(|| Error::Input("no class of models was asked for".into()))?,
@@ -94,7 +94,13 @@ struct Scorer<'a> {
 }
 
 impl Scorer<'_> {
-    fn score(&self, problem: &Problem, front: &Front, found: &model::Point, model: Model<String>) -> Result<Point> {
+    fn score(
+        &self,
+        problem: &Problem,
+        front: &Front,
+        found: &model::Point,
+        model: Model<String>,
+    ) -> Result<Point> {
         let prediction = self.branches.apply(&model);
         let confusion = self.truth.confusion(&prediction);
         let errors = errors(&confusion);
@@ -112,7 +118,8 @@ impl Scorer<'_> {
             size: model.size(),
             errors,
             loss: errors.into(),
-            correctness: Measure::Accuracy.correctness(errors.into(), confusion.iter().map(|cell| cell.2).sum()),
+            correctness: Measure::Accuracy
+                .correctness(errors.into(), confusion.iter().map(|cell| cell.2).sum()),
             explainability: explainability(problem, found.cost),
             optimal: front.is_optimal(found),
             interval: None,

@@ -19,7 +19,8 @@ impl Report {
         let path = if path.is_dir() { &path.join(super::folder::REPORT) } else { path };
         let file = std::fs::File::open(path).map_err(Error::reading(path))?;
         let mut text = String::new();
-        let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(file.take(MAX_BYTES));
+        let mut decoder =
+            encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(file.take(MAX_BYTES));
         decoder.read_to_string(&mut text).map_err(Error::reading(path))?;
         if text.len() as u64 >= MAX_BYTES {
             return Err(Error::Input(format!("{}: a report has at most 256 MiB", path.display())));

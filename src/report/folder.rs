@@ -23,7 +23,8 @@ const MODELS: &str = "models";
 /// each picture as PNG too. It removes the pictures of an earlier result, and touches no other file.
 pub fn write_folder(report: &Report, folder: &Path, png: bool) -> Result<()> {
     fs::create_dir_all(folder).map_err(Error::writing(folder))?;
-    let stage = tempfile::Builder::new().prefix(".writing-").tempdir_in(folder).map_err(Error::writing(folder))?;
+    let stage =
+        tempfile::Builder::new().prefix(".writing-").tempdir_in(folder).map_err(Error::writing(folder))?;
     let folders = Folders { stage: stage.path(), target: folder };
     let pictures = folders.write(report, png)?;
     folders.publish(&pictures, png)
@@ -40,7 +41,9 @@ impl Folders<'_> {
         fs::create_dir(self.stage.join(MODELS)).map_err(Error::writing(self.target))?;
         let points = || report.fronts().flat_map(|front| &front.points);
         let mut paths: Vec<_> = points()
-            .map(|point| Path::new(MODELS).join(format!("{}-cost-{}.svg", point.model.class().name(), point.cost)))
+            .map(|point| {
+                Path::new(MODELS).join(format!("{}-cost-{}.svg", point.model.class().name(), point.cost))
+            })
             .collect();
         let pictures: Vec<_> = points().map(|point| render::picture(report, point)).collect();
         let plot = render::plot(report)?;
@@ -55,7 +58,9 @@ impl Folders<'_> {
         );
         drawn.and(written)?;
         if png {
-            drawings.par_iter().try_for_each(|(path, svg)| self.put(&path.with_extension("png"), render::png(svg)?))?;
+            drawings
+                .par_iter()
+                .try_for_each(|(path, svg)| self.put(&path.with_extension("png"), render::png(svg)?))?;
             paths.extend(paths.iter().map(|path| path.with_extension("png")).collect::<Vec<_>>());
         }
         Ok(paths)

@@ -1,5 +1,6 @@
 //! The places at which a model gives an answer.
 
+use itertools::Itertools;
 use paretree_model::{Branch, Model, Node, NodeId, Target};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -48,6 +49,15 @@ pub fn edges(node: &Node<String>) -> Vec<Edge<'_>> {
         }
     }
     edges
+}
+
+/// The numbers that take these branches of a test by cuts, as ranges that are ascending and apart. Each
+/// includes its start and not its end, which may be infinite.
+pub(crate) fn ranges(cuts: &[f64], taken: impl Fn(Branch) -> bool) -> impl Iterator<Item = (f64, f64)> {
+    let ends = [f64::NEG_INFINITY].into_iter().chain(cuts.iter().copied()).chain([f64::INFINITY]);
+    let ranges =
+        ends.tuple_windows().zip(0..).filter(move |&(_, branch)| taken(branch)).map(|(range, _)| range);
+    ranges.coalesce(|a: (f64, f64), b| if a.1 == b.0 { Ok((a.0, b.1)) } else { Err((a, b)) })
 }
 
 /// The place and answer of each leaf of a model, in the order of a point's `leaves`.

@@ -19,6 +19,7 @@ pub use apply::{Branches, Prediction};
 pub use assemble::Findings;
 pub use evaluate::{Evaluation, Score};
 pub use folder::write_folder;
+pub(crate) use leaf::ranges;
 pub use leaf::{Edge, Leaf, Place, edges};
 pub use measure::{Loss, Measure};
 pub use select::{Choice, RECOMMENDATION_RULE};
@@ -158,6 +159,12 @@ impl Report {
     /// The front of each class, to add to its points.
     pub fn fronts_mut(&mut self) -> impl Iterator<Item = &mut ClassFront> {
         std::iter::once(&mut self.first).chain(&mut self.other_classes)
+    }
+
+    /// The predicates that these models test. A table needs no other columns to apply them.
+    pub fn tested<'a>(&self, models: impl IntoIterator<Item = &'a Model<String>>) -> Vec<Predicate> {
+        let ids: std::collections::BTreeSet<_> = models.into_iter().flat_map(Model::tests).collect();
+        ids.into_iter().map(|id| self.predicates[id.index()].clone()).collect()
     }
 
     /// The correctness of a model with this loss.

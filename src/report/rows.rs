@@ -19,7 +19,8 @@ impl Rows {
             // Comparing into bytes vectorises, and one product gathers the low bits of eight bytes.
             let mut bytes = [0u8; 64];
             bytes.iter_mut().zip(chunk).for_each(|(byte, &own)| *byte = u8::from(own == code));
-            let gather = |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+            let gather =
+                |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
             bytes.as_chunks().0.iter().rev().fold(0, |word, eight| word << 8 | gather(eight))
         };
         Self(codes.chunks(64).map(word).collect())

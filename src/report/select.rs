@@ -7,8 +7,7 @@ use super::{ClassFront, Point, Report};
 use crate::{Error, Result};
 
 /// How [`Report::recommended`] chooses, in plain words.
-pub const RECOMMENDATION_RULE: &str =
-    "the simplest model that gets at least 90% of the way from the best constant answer to the most correct model";
+pub const RECOMMENDATION_RULE: &str = "the simplest model that gets at least 90% of the way from the best constant answer to the most correct model";
 const RECOMMENDED_GAIN: f64 = 0.9;
 
 /// A way to name one point of a front.

@@ -113,7 +113,10 @@ impl Report {
         require(listed.eq(places(&point.model)), "its leaves are not those of its model")?;
         for leaf in &point.leaves {
             require(labels.contains(leaf.label.as_str()), "it answers with a label that is not listed")?;
-            require(leaf.agreeing <= leaf.samples && leaf.samples <= self.samples, "a leaf's counts are impossible")?;
+            require(
+                leaf.agreeing <= leaf.samples && leaf.samples <= self.samples,
+                "a leaf's counts are impossible",
+            )?;
         }
         let known = |label: paretree_model::Label| label.index() < labels.len();
         let total = point.confusion.iter().try_fold(0u64, |total, cell| total.checked_add(cell.2));

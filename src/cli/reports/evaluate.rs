@@ -36,7 +36,8 @@ impl Evaluate {
         summary.notes.iter().for_each(|note| console.note(note));
         let evaluation = report.evaluate(&samples, self.delta)?;
         let unknown = &evaluation.unknown_labels;
-        let named = render::terminal(&unknown[..unknown.len().min(MOST_LABELS_NAMED)].join(", ")).into_owned();
+        let named =
+            render::terminal(&unknown[..unknown.len().min(MOST_LABELS_NAMED)].join(", ")).into_owned();
         if unknown.len() == samples.labels.names.len() {
             return Err(Error::Input(format!(
                 "the report knows none of the table's labels (such as {named}); name the column of answers with --label"
@@ -45,7 +46,11 @@ impl Evaluate {
         if !unknown.is_empty() {
             console.note(&format!("labels that the report does not know count as errors (such as {named})"));
         }
-        let text = if console.json { evaluation.to_json() } else { render::evaluation(&evaluation, Style::for_stdout()) };
+        let text = if console.json {
+            evaluation.to_json()
+        } else {
+            render::evaluation(&evaluation, Style::for_stdout())
+        };
         console.print(text)
     }
 }

@@ -1,6 +1,7 @@
 //! The commands that read a report.
 
 mod evaluate;
+mod export;
 mod predict;
 mod show;
 
@@ -8,8 +9,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use paretree::model::{Class, Cost, Model};
-use paretree::predicate::Predicate;
+use paretree::model::{Class, Cost};
 use paretree::render::terminal;
 use paretree::report::{Choice, ClassFront, Point, Report};
 use paretree::{Error, Result};
@@ -21,6 +21,8 @@ pub enum Command {
     Predict(predict::Predict),
     /// Print a report's front, or one of its models
     Show(show::Show),
+    /// Write a stored model as code, a picture or a table
+    Export(export::Export),
     /// Score every stored model on new labelled rows
     Evaluate(evaluate::Evaluate),
     /// Print the JSON Schema of the spec or of the report
@@ -46,6 +48,7 @@ impl Command {
         match self {
             Self::Predict(predict) => predict.run(&mut console),
             Self::Show(show) => show.run(&mut console),
+            Self::Export(export) => export.run(&mut console),
             Self::Evaluate(evaluate) => evaluate.run(&mut console),
             Self::Schema { file } => {
                 let schema = match file {
@@ -97,7 +100,8 @@ struct Selection {
 }
 
 fn class_parser() -> impl TypedValueParser<Value = Class> {
-    let named = |name: String| Class::ALL.into_iter().find(|class| class.name() == name).ok_or("no such class");
+    let named =
+        |name: String| Class::ALL.into_iter().find(|class| class.name() == name).ok_or("no such class");
     PossibleValuesParser::new(Class::ALL.map(Class::name)).try_map(named)
 }
 
@@ -116,10 +120,4 @@ impl Selection {
             }
         }
     }
-}
-
-/// The predicates that these models test, so that a table needs no other column.
-fn tested<'a>(report: &Report, models: impl IntoIterator<Item = &'a Model<String>>) -> Vec<Predicate> {
-    let ids: std::collections::BTreeSet<_> = models.into_iter().flat_map(Model::tests).collect();
-    ids.into_iter().map(|id| report.predicates[id.index()].clone()).collect()
 }

@@ -9,7 +9,7 @@ use paretree::report::{Branches, Choice, Report};
 use paretree::table::{self, Dialect};
 use serde_json::json;
 
-use super::{Console, Selection, tested};
+use super::{Console, Selection};
 
 const BUFFER_BYTES: usize = 1 << 16;
 
@@ -31,7 +31,7 @@ impl Predict {
     pub(super) fn run(self, console: &mut Console) -> Result<()> {
         let report = Report::read(&self.selection.report)?;
         let model = &self.selection.find(&report, Choice::Last)?.1.model;
-        let reading = paretree::predicate::reading(&tested(&report, [model]), self.dialect);
+        let reading = paretree::predicate::reading(&report.tested([model]), self.dialect);
         let (inputs, summary) = table::read(&self.inputs, &reading)?;
         summary.notes.iter().for_each(|note| console.note(note));
         let branches = Branches::new(&report.predicates, [model], &inputs)?;
@@ -43,7 +43,9 @@ impl Predict {
         for (row, label) in branches.apply(model).labels().into_iter().enumerate() {
             let why = self.why.then(|| {
                 let pattern: Vec<_> = tests.iter().map(|&id| branches.branch(id, row)).collect();
-                &*reasons.entry(pattern).or_insert_with(|| Words(&report).why(model, |id| branches.branch(id, row)))
+                &*reasons
+                    .entry(pattern)
+                    .or_insert_with(|| Words(&report).why(model, |id| branches.branch(id, row)))
             });
             match (console.json, why) {
                 (true, Some(why)) => buffer += &json!({"label": label, "why": why}).to_string(),
@@ -65,7 +67,8 @@ impl Predict {
 fn note_surprises(console: &Console, report: &Report, branches: &Branches) {
     let unseen = branches.unseen().filter(|(id, _)| !report.meet_unlisted.contains(id));
     let missing = branches.missing().filter(|(id, _)| !report.meet_missing.contains(id));
-    let surprises = unseen.map(|found| (found, "an unseen category")).chain(missing.map(|found| (found, "no value")));
+    let surprises =
+        unseen.map(|found| (found, "an unseen category")).chain(missing.map(|found| (found, "no value")));
     let mut counts = BTreeMap::new();
     for ((id, rows), what) in surprises {
         let count = counts.entry((&report.predicates[id.index()].column, what)).or_insert(0);

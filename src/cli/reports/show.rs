@@ -21,14 +21,22 @@ impl Show {
         let mut report = Report::read(&self.selection.report)?;
         if self.selection.choice().is_some() {
             let (front, point) = self.selection.find(&report, Choice::Recommended)?;
-            let text = if console.json { point.to_json() } else { render::point_text(&report, front, point, Style::for_stdout()) };
+            let text = if console.json {
+                point.to_json()
+            } else {
+                render::point_text(&report, front, point, Style::for_stdout())
+            };
             return console.print(text);
         }
         if self.selection.class.is_some() {
             report.first = report.front(self.selection.class)?.clone();
             report.other_classes.clear();
         }
-        let text = if console.json { report.to_json() } else { render::summary(&report, Style::for_stdout(), self.all) };
+        let text = if console.json {
+            report.to_json()
+        } else {
+            render::summary(&report, Style::for_stdout(), self.all)
+        };
         console.print(text)
     }
 }

@@ -69,7 +69,11 @@ fn lead(out: &mut String, report: &Report) {
         Count(report.samples)
     );
     if point.size > 0 {
-        put!(out, " Giving every input the same answer reaches {}.", Percent::fine(report.first.points[0].correctness));
+        put!(
+            out,
+            " Giving every input the same answer reaches {}.",
+            Percent::fine(report.first.points[0].correctness)
+        );
     }
     put!(out, "</p><p class=\"guarantee\">{}</p>", Xml(&report.claims.sentence()));
     if report.fronts().any(|front| !front.complete) {
@@ -107,9 +111,16 @@ fn points_table(out: &mut String, report: &Report) {
         if has_intervals { "<th class=\"n\">On new inputs" } else { "" }
     );
     for (front, point) in points(report) {
-        let class = if report.other_classes.is_empty() { String::new() } else { format!("{}, ", front.class.name()) };
-        let star = if std::ptr::eq(point, recommended) { " <span title=\"recommended\">★</span>" } else { "" };
-        put!(out, "<tr><td><a href=\"#{}\">{class}{}</a>{star}", id(point), counted(point.size.into(), "test"));
+        let class =
+            if report.other_classes.is_empty() { String::new() } else { format!("{}, ", front.class.name()) };
+        let star =
+            if std::ptr::eq(point, recommended) { " <span title=\"recommended\">★</span>" } else { "" };
+        put!(
+            out,
+            "<tr><td><a href=\"#{}\">{class}{}</a>{star}",
+            id(point),
+            counted(point.size.into(), "test")
+        );
         if !plain_costs {
             put!(out, "<td class=\"n\">{}", point.cost);
         }
@@ -153,7 +164,13 @@ fn trust(out: &mut String, report: &Report) {
 
 fn provenance(out: &mut String, report: &Report) {
     let run = &report.run;
-    put!(out, "<footer><p>paretree {}, seed {}, {}", Xml(&run.version), run.seed, counted(report.samples, "sample"));
+    put!(
+        out,
+        "<footer><p>paretree {}, seed {}, {}",
+        Xml(&run.version),
+        run.seed,
+        counted(report.samples, "sample")
+    );
     if let Some(queries) = report.claims.queries {
         put!(out, ", queries to the black box: {}", Count(queries));
     }
@@ -164,5 +181,9 @@ fn provenance(out: &mut String, report: &Report) {
     if let Some(hash) = &run.command_hash {
         put!(out, "<p>Hash of the command: <code>{}</code>", Xml(hash));
     }
-    put!(out, "<details><summary>Options</summary><code>{}</code></details></footer>", Xml(&run.options.to_string()));
+    put!(
+        out,
+        "<details><summary>Options</summary><code>{}</code></details></footer>",
+        Xml(&run.options.to_string())
+    );
 }

@@ -25,7 +25,12 @@ impl fmt::Display for Share {
     }
 }
 
-pub(super) fn section(out: &mut String, report: &Report, (front, point): (&ClassFront, &Point), picture: &str) {
+pub(super) fn section(
+    out: &mut String,
+    report: &Report,
+    (front, point): (&ClassFront, &Point),
+    picture: &str,
+) {
     let recommended = std::ptr::eq(point, report.recommended().1);
     put!(out, "<section class=\"model\" id=\"{}\"><h2>{}", id(point), Words::title(point));
     if recommended {
@@ -37,7 +42,12 @@ pub(super) fn section(out: &mut String, report: &Report, (front, point): (&Class
     if let Some(limits) = point.interval {
         put!(out, " ({} on new inputs)", interval(limits));
     }
-    put!(out, ". It differs from the black box on {} of {}. ", Count(point.errors), counted(report.samples, "sample"));
+    put!(
+        out,
+        ". It differs from the black box on {} of {}. ",
+        Count(point.errors),
+        counted(report.samples, "sample")
+    );
     if let Some(simpler) = front.points.iter().rfind(|other| other.cost < point.cost) {
         gain(out, report, point, simpler);
     }
@@ -122,7 +132,11 @@ fn confusion(out: &mut String, report: &Report, point: &Point) {
             put!(out, "<tr><td>{}<td>{}<td class=\"n\">{}", name(truth), name(answer), Count(count));
             others -= count;
         }
-        put!(out, "<tr><td colspan=\"2\">All other confusions<td class=\"n\">{}</table></div>", Count(others));
+        put!(
+            out,
+            "<tr><td colspan=\"2\">All other confusions<td class=\"n\">{}</table></div>",
+            Count(others)
+        );
         return;
     }
     let labels = || (0..report.labels.len()).map(Label::new);
@@ -137,7 +151,11 @@ fn confusion(out: &mut String, report: &Report, point: &Point) {
     for truth in labels() {
         put!(out, "<tr><th>{}", name(truth));
         for answer in labels() {
-            let count = point.confusion.iter().find(|cell| (cell.0, cell.1) == (truth, answer)).map_or(0, |cell| cell.2);
+            let count = point
+                .confusion
+                .iter()
+                .find(|cell| (cell.0, cell.1) == (truth, answer))
+                .map_or(0, |cell| cell.2);
             let class = match count {
                 0 => "n",
                 _ if truth == answer => "n same",
@@ -159,7 +177,12 @@ fn examples(out: &mut String, report: &Report, point: &Point) {
     out.push_str("</thead>");
     for &(row, answer) in &point.examples {
         let (fields, truth) = &examples.rows[row];
-        put!(out, "<tr><th>{}<th>{}", Xml(&report.labels[truth.index()]), Xml(&report.labels[answer.index()]));
+        put!(
+            out,
+            "<tr><th>{}<th>{}",
+            Xml(&report.labels[truth.index()]),
+            Xml(&report.labels[answer.index()])
+        );
         fields.iter().for_each(|field| put!(out, "<td>{}", Xml(field)));
     }
     out.push_str("</table></div>");

@@ -1,0 +1,38 @@
+//! `paretree export`.
+
+use std::io::IsTerminal;
+
+use paretree::export::{Format, export};
+use paretree::render::terminal;
+use paretree::report::{Choice, Report};
+use paretree::{Error, Result};
+
+use super::{Console, Selection};
+
+#[derive(Debug, clap::Args)]
+#[command(
+    after_help = "Unless you choose a model, the last of the front is exported, as `predict` applies it."
+)]
+pub struct Export {
+    #[command(flatten)]
+    selection: Selection,
+    /// What to write to standard output
+    #[arg(long, short, alias = "to")]
+    format: Format,
+}
+
+impl Export {
+    pub(super) fn run(self, console: &mut Console) -> Result<()> {
+        let report = Report::read(&self.selection.report)?;
+        let (front, point) = self.selection.find(&report, Choice::Last)?;
+        let content = export(&report, front, point, self.format)?;
+        if !std::io::stdout().is_terminal() {
+            return console.print(content);
+        }
+        // SQL has no escapes, so it may hold a label's control characters as they are.
+        let text = String::from_utf8(content).map_err(|_| {
+            Error::Input("a PNG cannot be shown here; send it to a file with `> model.png`".into())
+        })?;
+        text.lines().try_for_each(|line| console.print(format!("{}\n", terminal(line))))
+    }
+}

@@ -1,0 +1,271 @@
+//! A model as variables and nested choices, which each language only has to spell.
+//!
+//! A [`Check`] of a value never holds for a missing or unseen one. So branches that include a
+//! predicate's `otherwise` are written as an `else`, or as the negation of the other branches.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use paretree_model::{Branch, Graph, Model, NodeId, PredicateId, Rule, Rules, Target};
+
+use crate::predicate::{self, Expression, Predicate, Test};
+use crate::render::{Percent, Words, terminal};
+use crate::report::{Point, Report, edges, ranges};
+use crate::table::{ColumnType, Dialect, MISSING_NUMBER_WORDS, MISSING_WORDS, date_text, iso_date};
+
+/// Parsers limit nesting, so a node this deep starts a step of its own.
+const DEEPEST: usize = 8;
+
+pub(super) struct Program<'a> {
+    /// What the model is, in a line that is safe in a comment.
+    pub title: String,
+    pub inputs: Vec<Input>,
+    /// The variable and formula of each derived feature.
+    pub derived: Vec<(String, &'a Expression)>,
+    /// The texts that mean a missing number or date.
+    pub missing: Vec<String>,
+    /// Named parts, each of which uses only earlier ones.
+    pub steps: Vec<(String, Outcome<'a>)>,
+    pub body: Outcome<'a>,
+}
+
+/// A column. A date's variable holds the number YYYYMMDD, and a boolean's its text in lower case.
+pub(super) struct Input {
+    pub column: String,
+    pub variable: String,
+    pub kind: ColumnType,
+}
+
+pub(super) enum Outcome<'a> {
+    Label(&'a str),
+    Step(String),
+    /// The outcome of the first check that holds, or else the last.
+    First(Vec<(Check, Outcome<'a>)>, Box<Outcome<'a>>),
+}
+
+pub(super) enum Check {
+    /// A variable, a comparison and a number.
+    Compare(String, Comparison, f64),
+    Present(String),
+    /// There is at least one text.
+    OneOf(String, Vec<String>),
+    Not(Box<Check>),
+    All(Vec<Check>),
+    Any(Vec<Check>),
+    /// More than one holds.
+    Several(Vec<Check>),
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Comparison {
+    Below,
+    AtLeast,
+    Equal,
+}
+
+impl<'a> Program<'a> {
+    pub fn new(report: &'a Report, point: &'a Point) -> Self {
+        let tested = report.tested([&point.model]);
+        let reading = predicate::reading(&tested, Dialect::default());
+        let mut names = Vec::new();
+        let input = |(column, &kind): (&String, _)| Input {
+            column: column.clone(),
+            variable: variable(column, &mut names),
+            kind,
+        };
+        let inputs = reading.types.iter().map(input).collect();
+        let mut derived: Vec<(String, &Expression)> = Vec::new();
+        for predicate in point.model.tests().into_iter().map(|id| &report.predicates[id.index()]) {
+            if let Some(formula) =
+                predicate.expression.as_ref().filter(|&new| derived.iter().all(|old| old.1 != new))
+            {
+                derived.push((variable(&predicate.column, &mut names), formula));
+            }
+        }
+        let usual = MISSING_WORDS.into_iter().chain(MISSING_NUMBER_WORDS).map(String::from);
+        let title = format!(
+            "{}: {} correct on {} samples",
+            Words::title(point),
+            Percent::fine(point.correctness),
+            report.samples
+        );
+        let mut program = Self {
+            title: terminal(&format!("{title}. Written by paretree {}.", env!("CARGO_PKG_VERSION")))
+                .into_owned(),
+            inputs,
+            derived,
+            missing: usual.chain(reading.dialect.missing.iter().cloned()).unique().collect(),
+            steps: Vec::new(),
+            body: Outcome::Label(""),
+        };
+        let builder =
+            Builder { program: &program, predicates: &report.predicates, missing: &reading.dialect.missing };
+        (program.steps, program.body) = match &point.model {
+            Model::Tree(graph) | Model::Diagram(graph) => builder.graph(graph),
+            Model::List(rules) => (Vec::new(), builder.rules(rules, false)),
+            Model::Set(rules) => (Vec::new(), builder.rules(rules, true)),
+        };
+        program
+    }
+
+    /// The input that reads a column which the model needs.
+    pub fn input(&self, column: &str) -> &Input {
+        self.inputs
+            .iter()
+            .find(|input| input.column == column)
+            .expect("every column that is tested is an input")
+    }
+
+    pub fn reads(&self, kind: ColumnType) -> bool {
+        self.inputs.iter().any(|input| input.kind == kind)
+    }
+}
+
+/// A new name that is valid in every language and is no keyword.
+fn variable(column: &str, taken: &mut Vec<String>) -> String {
+    let words = column.split(|char: char| !char.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let stem = std::iter::once("x").chain(words).join("_").to_ascii_lowercase();
+    let mut name = stem.clone();
+    for number in 2.. {
+        if !taken.contains(&name) {
+            break;
+        }
+        name = format!("{stem}_{number}");
+    }
+    taken.push(name.clone());
+    name
+}
+
+struct Builder<'a, 'p> {
+    program: &'p Program<'a>,
+    predicates: &'a [Predicate],
+    /// The user's own words for a missing value.
+    missing: &'p [String],
+}
+
+impl<'a> Builder<'a, '_> {
+    fn graph(&self, graph: &'a Graph<String>) -> (Vec<(String, Outcome<'a>)>, Outcome<'a>) {
+        let (mut depths, shared) = (vec![0; graph.nodes.len()], Words::shared_nodes(graph));
+        let mut names = BTreeMap::new();
+        for (index, node) in graph.nodes.iter().enumerate() {
+            if depths[index] == DEEPEST || shared.contains(&NodeId::new(index)) {
+                depths[index] = 0;
+                names.insert(NodeId::new(index), format!("step_{}", names.len() + 2));
+            }
+            node.children().for_each(|child| depths[child.index()] = depths[index] + 1);
+        }
+        let steps = names.iter().rev().map(|(&node, name)| (name.clone(), self.node(graph, node, &names)));
+        (steps.collect(), self.target(graph, &graph.root, &names))
+    }
+
+    fn target(
+        &self,
+        graph: &'a Graph<String>,
+        target: &'a Target<String>,
+        steps: &BTreeMap<NodeId, String>,
+    ) -> Outcome<'a> {
+        match target {
+            Target::Label(label) => Outcome::Label(label),
+            Target::Node(id) => {
+                steps.get(id).cloned().map_or_else(|| self.node(graph, *id, steps), Outcome::Step)
+            }
+        }
+    }
+
+    fn node(&self, graph: &'a Graph<String>, id: NodeId, steps: &BTreeMap<NodeId, String>) -> Outcome<'a> {
+        let node = &graph.nodes[id.index()];
+        let otherwise = &node.branches[self.predicates[node.predicate.index()].otherwise as usize];
+        let cases = edges(node).into_iter().filter(|edge| edge.target != otherwise).map(|edge| {
+            (
+                self.takes(node.predicate, &|branch| edge.branches.contains(&branch)),
+                self.target(graph, edge.target, steps),
+            )
+        });
+        first(cases.collect(), self.target(graph, otherwise, steps))
+    }
+
+    /// A set is a list that first gives the default where rules of several labels fire.
+    fn rules(&self, rules: &'a Rules<String>, is_set: bool) -> Outcome<'a> {
+        let fires = |rule: &Rule<String>| {
+            Check::All(
+                rule.when
+                    .iter()
+                    .map(|literal| self.takes(literal.predicate, &|branch| literal.holds(branch)))
+                    .collect(),
+            )
+        };
+        let claims = |label: &String| {
+            Check::Any(rules.rules.iter().filter(|rule| rule.label == *label).map(fires).collect())
+        };
+        let labels = rules.rules.iter().map(|rule| &rule.label).unique().collect_vec();
+        let conflict = (is_set && labels.len() > 1).then(|| {
+            (Check::Several(labels.into_iter().map(claims).collect()), Outcome::Label(&rules.default))
+        });
+        let cases = rules.rules.iter().map(|rule| (fires(rule), Outcome::Label(&rule.label)));
+        first(conflict.into_iter().chain(cases).collect(), Outcome::Label(&rules.default))
+    }
+
+    /// That a predicate takes one of these branches.
+    fn takes(&self, id: PredicateId, taken: &dyn Fn(Branch) -> bool) -> Check {
+        let predicate = &self.predicates[id.index()];
+        if taken(predicate.otherwise) {
+            return Check::Not(Box::new(self.takes(id, &|branch| !taken(branch))));
+        }
+        let formula =
+            self.program.derived.iter().find(|derived| Some(derived.1) == predicate.expression.as_ref());
+        let (variable, kind) = match formula {
+            Some((variable, _)) => (variable, ColumnType::Number),
+            None => {
+                (&self.program.input(&predicate.column).variable, self.program.input(&predicate.column).kind)
+            }
+        };
+        let compare = |comparison, number| {
+            Check::Compare(
+                variable.clone(),
+                comparison,
+                if kind == ColumnType::Date { date_number(number) } else { number },
+            )
+        };
+        match &predicate.test {
+            Test::Cuts(cuts) => Check::Any(Vec::from_iter(ranges(cuts, taken).map(|(start, end)| {
+                let ends = [(Comparison::AtLeast, start), (Comparison::Below, end)].into_iter();
+                let ends = ends
+                    .filter(|end| end.1.is_finite())
+                    .map(|(comparison, cut)| compare(comparison, cut))
+                    .collect_vec();
+                if ends.is_empty() { Check::Present(variable.clone()) } else { Check::All(ends) }
+            }))),
+            Test::Groups(groups) => {
+                let values =
+                    groups.iter().zip(0..).filter(|&(_, branch)| taken(branch)).flat_map(|(group, _)| group);
+                let values = values.filter(|value| {
+                    !MISSING_WORDS.contains(&value.as_str()) && !self.missing.contains(value)
+                });
+                let texts = match kind {
+                    ColumnType::Category => values.cloned().collect_vec(),
+                    ColumnType::Boolean => values.map(|value| value.to_lowercase()).collect(),
+                    ColumnType::Number | ColumnType::Date => {
+                        let numbers =
+                            values.filter_map(|value| iso_date(value).or_else(|| value.parse().ok()));
+                        let numbers = numbers.filter(|number: &f64| number.is_finite());
+                        return Check::Any(
+                            numbers.map(|number| compare(Comparison::Equal, number)).collect(),
+                        );
+                    }
+                };
+                if texts.is_empty() { Check::Any(Vec::new()) } else { Check::OneOf(variable.clone(), texts) }
+            }
+        }
+    }
+}
+
+fn first<'a>(cases: Vec<(Check, Outcome<'a>)>, otherwise: Outcome<'a>) -> Outcome<'a> {
+    if cases.is_empty() { otherwise } else { Outcome::First(cases, Box::new(otherwise)) }
+}
+
+/// Days since 1970 as YYYYMMDD, which keeps their order.
+fn date_number(days: f64) -> f64 {
+    const YEARS_1_TO_9999: (f64, f64) = (-719_162.0, 2_932_896.0);
+    let text = date_text(days.ceil().clamp(YEARS_1_TO_9999.0, YEARS_1_TO_9999.1));
+    text.replace('-', "").parse().unwrap_or_default()
+}
