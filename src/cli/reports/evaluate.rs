@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use paretree::render::{self, Style};
-use paretree::report::Report;
-use paretree::table::{self, Dialect};
-use paretree::{Error, Result};
+use crate::render::{self, Style};
+use crate::report::Report;
+use crate::table::{self, Dialect};
+use crate::{Error, Result};
 
 use super::Console;
 
@@ -30,7 +30,7 @@ pub struct Evaluate {
 impl Evaluate {
     pub(super) fn run(self, console: &mut Console) -> Result<()> {
         let report = Report::read(&self.report)?;
-        let reading = paretree::predicate::reading(&report.predicates, self.dialect);
+        let reading = crate::predicate::reading(&report.predicates, self.dialect);
         let label = self.label.as_ref().or(report.label.as_ref());
         let (samples, summary) = table::read_samples(&self.data, label.map(String::as_str), &reading)?;
         summary.notes.iter().for_each(|note| console.note(note));

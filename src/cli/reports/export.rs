@@ -2,10 +2,10 @@
 
 use std::io::IsTerminal;
 
-use paretree::export::{Format, export};
-use paretree::render::terminal;
-use paretree::report::{Choice, Report};
-use paretree::{Error, Result};
+use crate::export::{Format, export};
+use crate::render::terminal;
+use crate::report::{Choice, Report};
+use crate::{Error, Result};
 
 use super::{Console, Selection};
 

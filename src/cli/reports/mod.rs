@@ -8,11 +8,11 @@ mod show;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use crate::model::{Class, Cost};
+use crate::render::terminal;
+use crate::report::{Choice, ClassFront, Point, Report};
+use crate::{Error, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use paretree::model::{Class, Cost};
-use paretree::render::terminal;
-use paretree::report::{Choice, ClassFront, Point, Report};
-use paretree::{Error, Result};
 
 /// The commands that read a report.
 #[derive(Debug, clap::Subcommand)]
@@ -52,7 +52,7 @@ impl Command {
             Self::Evaluate(evaluate) => evaluate.run(&mut console),
             Self::Schema { file } => {
                 let schema = match file {
-                    Described::Spec => paretree::spec::schema(),
+                    Described::Spec => crate::spec::schema(),
                     Described::Report => Report::schema(),
                 };
                 console.print(format!("{:#}\n", schema.as_value()))

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use paretree::Result;
-use paretree::render::{Words, terminal};
-use paretree::report::{Branches, Choice, Report};
-use paretree::table::{self, Dialect};
+use crate::Result;
+use crate::render::{Words, terminal};
+use crate::report::{Branches, Choice, Report};
+use crate::table::{self, Dialect};
 use serde_json::json;
 
 use super::{Console, Selection};
@@ -31,7 +31,7 @@ impl Predict {
     pub(super) fn run(self, console: &mut Console) -> Result<()> {
         let report = Report::read(&self.selection.report)?;
         let model = &self.selection.find(&report, Choice::Last)?.1.model;
-        let reading = paretree::predicate::reading(&report.tested([model]), self.dialect);
+        let reading = crate::predicate::reading(&report.tested([model]), self.dialect);
         let (inputs, summary) = table::read(&self.inputs, &reading)?;
         summary.notes.iter().for_each(|note| console.note(note));
         let branches = Branches::new(&report.predicates, [model], &inputs)?;

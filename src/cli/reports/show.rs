@@ -1,8 +1,8 @@
 //! `paretree show`.
 
-use paretree::Result;
-use paretree::render::{self, Style};
-use paretree::report::{Choice, Report};
+use crate::Result;
+use crate::render::{self, Style};
+use crate::report::{Choice, Report};
 
 use super::{Console, Selection};
 
