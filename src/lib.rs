@@ -2,8 +2,11 @@
 //!
 //! It samples the black box, finds every best trade-off between agreeing with it and being simple,
 //! and says how far the result carries over to inputs that it has not seen.
+//!
+//! Start at [`explain::Job`]. Only [`cli`] prints.
 
 pub mod blackbox;
+pub mod cli;
 mod error;
 pub mod explain;
 pub mod export;

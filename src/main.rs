@@ -1,3 +1,5 @@
 //! The `paretree` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    paretree::cli::run(std::env::args_os()).into()
+}

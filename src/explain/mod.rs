@@ -1,1 +1,175 @@
-//! The main job, from a spec to a report.
+//! The whole job: from labelled samples or a black box to a report.
+//!
+//! ```
+//! use paretree::blackbox::Batch;
+//! use paretree::explain::Job;
+//! use paretree::spec::{Config, Spec};
+//!
+//! let spec = "max_size = 2 \n [[input]] \n name = 'age' \n integer = [18, 40]";
+//! let config = Config::new(Spec::parse(spec)?)?;
+//! let black_box = |batch: Batch| {
+//!     let age = batch.table.column("age")?;
+//!     Ok(batch.rows.iter().map(|&row| (*age.field(row) < *"30").to_string()).collect())
+//! };
+//! let outcome = Job::new(&config).black_box(&black_box).explain()?;
+//! assert_eq!(outcome.report.first.points[1].errors, 0);
+//! # Ok::<(), paretree::Error>(())
+//! ```
+
+mod claims;
+mod event;
+mod labelled;
+mod queried;
+mod record;
+mod setup;
+mod solver;
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+pub use event::{Event, Observer};
+use paretree_model::{Budget, Problem};
+pub use solver::{Round, Solved};
+
+use crate::blackbox::{BlackBox, Hook};
+use crate::predicate::Vocabulary;
+use crate::report::Report;
+use crate::spec::Config;
+use crate::table::{Samples, Table};
+use crate::{Error, Result};
+
+/// What every stage of a run needs.
+#[derive(Clone, Copy)]
+struct Context<'a> {
+    config: &'a Config,
+    budget: &'a Budget,
+    observer: Observer<'a>,
+}
+
+/// One run. By default its samples, pool and black box are those that the configuration names.
+pub struct Job<'a> {
+    config: &'a Config,
+    samples: Option<Samples>,
+    pool: Option<&'a Table>,
+    black_box: Option<&'a dyn BlackBox>,
+    observer: Observer<'a>,
+    budget: Budget,
+}
+
+/// What a run gives.
+#[derive(Debug)]
+pub struct Outcome {
+    /// The result. With `out`, it has been written to that folder too.
+    pub report: Report,
+    /// The samples, problems and fronts behind the report.
+    pub round: Round,
+    /// The folder that holds the black box's answers, if they were saved.
+    pub saved: Option<PathBuf>,
+    /// Whether the stop flag cut the run short.
+    pub interrupted: bool,
+}
+
+/// What the fixed bound asks of a run.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sizing {
+    /// The number of samples.
+    pub samples: f64,
+    /// ln |E|.
+    pub ln_class_size: f64,
+    /// The number of labels that was counted with.
+    pub labels: usize,
+}
+
+impl<'a> Job<'a> {
+    /// A run that reports no progress and stops only at its time limit.
+    pub fn new(config: &'a Config) -> Self {
+        Self { config, samples: None, pool: None, black_box: None, observer: &|_| (), budget: Budget::unlimited() }
+    }
+
+    /// Explains these labelled samples, in place of the file `data`.
+    pub fn samples(self, samples: Samples) -> Self {
+        Self { samples: Some(samples), ..self }
+    }
+
+    /// Draws the black box's inputs from these rows, in place of the file `data`.
+    pub fn pool(self, pool: &'a Table) -> Self {
+        Self { pool: Some(pool), ..self }
+    }
+
+    /// Asks this black box, in place of a command. Its answers are saved only with `out`.
+    pub fn black_box(self, black_box: &'a dyn BlackBox) -> Self {
+        Self { black_box: Some(black_box), ..self }
+    }
+
+    /// Tells this observer of the run's progress.
+    pub fn observer(self, observer: Observer<'a>) -> Self {
+        Self { observer, ..self }
+    }
+
+    /// Ends the run once this flag is set, with the front so far if there is one.
+    pub fn stop_flag(self, flag: Arc<AtomicBool>) -> Self {
+        Self { budget: self.budget.until(flag), ..self }
+    }
+
+    /// Samples, solves and reports.
+    pub fn explain(self) -> Result<Outcome> {
+        self.run(labelled::explain, queried::explain)
+    }
+
+    /// The samples that the fixed bound asks for. No query is made.
+    pub fn sizing(self) -> Result<Sizing> {
+        self.run(labelled::sizing, queried::sizing)
+    }
+
+    /// The problem of the first class. A black box is asked for as many samples as the fixed bound needs.
+    pub fn problem(self) -> Result<Problem> {
+        self.run(labelled::problem, queried::problem)
+    }
+
+    fn run<T: Send>(
+        self,
+        on_samples: fn(Context, Samples, Option<String>) -> Result<T>,
+        on_black_box: fn(Context, setup::Subject) -> Result<T>,
+    ) -> Result<T> {
+        let Self { config, samples, pool, black_box, observer, budget } = self;
+        let context = Context { config, budget: &budget, observer };
+        let options = &config.sampling;
+        options.check()?;
+        let command = options.black_box_command().filter(|_| black_box.is_none() && samples.is_none());
+        let hook = command.map(|command| Hook::new(command, &config.folder, config.label.as_deref(), options));
+        let hook = hook.transpose()?;
+        let work = || match black_box.or(hook.as_ref().map(|hook| hook as &dyn BlackBox)) {
+            Some(_) if samples.is_some() => Err(Error::Input("give labelled samples or a black box, not both".into())),
+            Some(black_box) => {
+                let pool = pool.map(|pool| Ok(Cow::Borrowed(pool)));
+                let pool = pool.or_else(|| setup::read_pool(context).map(|pool| pool.map(Cow::Owned))).transpose()?;
+                on_black_box(context, setup::Subject { black_box, is_command: hook.is_some(), pool: pool.as_deref() })
+            }
+            None => {
+                let (samples, label) = labelled::take(context, samples)?;
+                on_samples(context, samples, label)
+            }
+        };
+        match config.threads.filter(|&threads| threads != rayon::current_num_threads()) {
+            Some(threads) => {
+                let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+                pool.map_err(|error| Error::System(format!("cannot start {threads} threads: {error}")))?.install(work)
+            }
+            None => work(),
+        }
+    }
+}
+
+impl Context<'_> {
+    fn note(self, note: impl AsRef<str>) {
+        (self.observer)(Event::Note(note.as_ref()));
+    }
+
+    fn choose(self, inputs: &Table) -> Result<Vocabulary> {
+        let vocabulary = Vocabulary::choose(inputs, &self.config.predicates)?;
+        vocabulary.notes().iter().for_each(|note| self.note(note));
+        Ok(vocabulary)
+    }
+}

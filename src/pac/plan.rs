@@ -68,14 +68,14 @@ impl Plan {
         self.goal.bound == Bound::Sequential && self.goal.epsilon.is_some()
     }
 
+    /// Whether more labels than expected would raise [`Self::most_samples`].
+    pub fn depends_on_labels(&self) -> bool {
+        self.most_samples(self.labels + 1) > self.most_samples(self.labels)
+    }
+
     /// The samples that the bound asks for with this many labels, whatever may be drawn.
     pub fn samples_needed(&self, labels: usize) -> f64 {
         self.needed(self.ln_size(labels), 0.0, self.fixed_delta)
-    }
-
-    /// [`Self::samples_needed`] without the allowance for sequential sampling.
-    pub fn fixed_samples(&self, labels: usize) -> f64 {
-        self.needed(self.ln_size(labels), 0.0, self.goal.delta)
     }
 
     /// The samples that will be drawn at most, with this many labels.
@@ -132,8 +132,9 @@ impl Plan {
         let mut claim = Guarantee { ln_class_size, delta, ..exact_guarantee(evidence)? };
         (claim.kind, claim.epsilon) = match self.goal.bound {
             Bound::Sequential => {
-                let steps = evidence.steps(&self.universe);
-                (GuaranteeKind::Sequential, self.sequential_epsilon(&steps, evidence.samples, evidence).min(agnostic))
+                let early = self.sequential_epsilon(&evidence.steps(&self.universe), evidence.samples, evidence);
+                claim.ln_class_size = self.ln_size(evidence.label_count());
+                (GuaranteeKind::Sequential, early.min(agnostic))
             }
             _ => (GuaranteeKind::Agnostic, agnostic),
         };
@@ -155,8 +156,8 @@ impl Plan {
         }
     }
 
-    /// Rivals that depend on the samples need a second union over the class.
-    fn ln_size(&self, labels: usize) -> f64 {
+    /// ln |E|, and ln 2 more where rivals depend on the samples and so need a union of their own.
+    pub fn ln_size(&self, labels: usize) -> f64 {
         self.universe.ln_size(labels) + if self.universe.has_fixed_rivals() { 0.0 } else { LN_2 }
     }
 

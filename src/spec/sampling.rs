@@ -1,10 +1,12 @@
 //! The options that say how a black box is sampled and what is claimed about the result.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Scalar;
 use crate::{Error, Result};
 
 /// How a black box is sampled and what is claimed about the result.
@@ -32,43 +34,43 @@ pub struct SamplingOptions {
     #[arg(long, value_name = "D", allow_negative_numbers = true)]
     pub delta: Option<f64>,
     /// Draw only what a model with no errors needs; other models get a wider ε
-    #[arg(long, num_args = 0, default_missing_value = "true")]
+    #[arg(long, num_args = 0, default_missing_value = "true", hide_short_help = true)]
     pub realizable: Option<bool>,
     /// When to stop drawing [default: sequential]
-    #[arg(long, value_name = "WAY")]
+    #[arg(long, value_name = "WAY", hide_short_help = true)]
     pub sampling: Option<Sampling>,
     /// Ask about at most N inputs; without --epsilon, use them all for the best guarantee
     #[arg(long, value_name = "N")]
     pub max_queries: Option<u64>,
     /// Narrow the intervals with N fresh queries
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", hide_short_help = true)]
     pub validate: Option<u64>,
     /// Set this share of a labelled file aside for the intervals
-    #[arg(long, value_name = "FRACTION", allow_negative_numbers = true)]
+    #[arg(long, value_name = "FRACTION", allow_negative_numbers = true, hide_short_help = true)]
     pub holdout: Option<f64>,
     /// Take the intervals from this labelled file
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", hide_short_help = true)]
     pub test: Option<PathBuf>,
     /// First move cuts to the black box's own boundaries, in this many rounds
-    #[arg(long, value_name = "ROUNDS")]
+    #[arg(long, value_name = "ROUNDS", hide_short_help = true)]
     pub refine: Option<u32>,
     /// Run this many copies of the black box at once [default: 1]
     #[arg(long, value_name = "N")]
     pub jobs: Option<usize>,
     /// Inputs for each call of the black box [default: from 16, growing while calls are quick]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", hide_short_help = true)]
     pub batch_size: Option<usize>,
     /// End a call of the black box after this long [default: 600]
-    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true, hide_short_help = true)]
     pub timeout: Option<f64>,
     /// Repeat a failed call this many times [default: 2]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", hide_short_help = true)]
     pub retries: Option<u32>,
     /// Use the saved answers of the last run, even if it finished
-    #[arg(long, num_args = 0, default_missing_value = "true")]
+    #[arg(long, num_args = 0, default_missing_value = "true", hide_short_help = true)]
     pub reuse: Option<bool>,
     /// Ask everything anew, and leave the answers of an unfinished run as they are
-    #[arg(long, num_args = 0, default_missing_value = "true")]
+    #[arg(long, num_args = 0, default_missing_value = "true", hide_short_help = true)]
     pub fresh: Option<bool>,
 }
 
@@ -160,28 +162,6 @@ pub struct Normal {
     pub sd: f64,
 }
 
-/// A single value in a spec.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "expected a text, a number, true or false")]
-pub enum Scalar {
-    /// True or false.
-    Boolean(bool),
-    /// A number.
-    Number(serde_json::Number),
-    /// A text.
-    Text(String),
-}
-
-impl std::fmt::Display for Scalar {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match self {
-            Self::Boolean(value) => value.fmt(out),
-            Self::Number(value) => value.fmt(out),
-            Self::Text(value) => value.fmt(out),
-        }
-    }
-}
-
 impl SamplingOptions {
     /// The most copies of a black box that may run at once.
     pub const MAX_JOBS: usize = 256;
@@ -194,6 +174,16 @@ impl SamplingOptions {
     /// δ, or its default.
     pub fn delta(&self) -> f64 {
         self.delta.unwrap_or(0.05)
+    }
+
+    /// How long one call of a program may take.
+    pub fn timeout(&self) -> Duration {
+        Duration::try_from_secs_f64(self.timeout.unwrap_or(600.0)).unwrap_or(Duration::MAX)
+    }
+
+    /// How often a failed call is repeated.
+    pub fn retries(&self) -> u32 {
+        self.retries.unwrap_or(2)
     }
 
     /// The black box's command. The flag goes before the table.

@@ -1,0 +1,64 @@
+//! `paretree explain` and `paretree encode`.
+
+use std::path::{Path, PathBuf};
+
+use super::progress::Progress;
+use super::{Printer, interrupt};
+use crate::explain::Job;
+use crate::render::{Style, summary};
+use crate::spec::{Config, Spec};
+use crate::{Error, Result};
+
+#[derive(Debug, clap::Args)]
+pub struct Explain {
+    /// A spec, or a table: labelled samples, or with --command a pool of inputs; - is standard input
+    #[arg(value_name = "SPEC.toml|DATA.csv")]
+    source: PathBuf,
+    #[command(flatten)]
+    flags: Spec,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Encode {
+    #[command(flatten)]
+    run: Explain,
+    /// Allow only models that cost at most C
+    #[arg(long, value_name = "C", help_heading = "Models")]
+    max_cost: Option<u64>,
+}
+
+impl Explain {
+    pub(super) fn run(self, printer: &mut Printer) -> Result<()> {
+        let config = Config::load(Some(&self.source), &self.flags)?;
+        let outcome = perform(&config, printer, |job| job.explain())?;
+        // Freeing millions of rows takes time, and the process is about to end.
+        let outcome = std::mem::ManuallyDrop::new(outcome);
+        let report = &outcome.report;
+        let text = if printer.json { report.to_json() } else { summary(report, Style::for_stdout(), config.output.show_all) };
+        let printed = printer.print(text);
+        if let Some(folder) = config.output.out.as_deref().filter(|_| printed.is_ok()) {
+            printer.note(&format!("Open {} for the whole report.", Path::join(folder, "report.html").display()));
+        }
+        if outcome.interrupted { Err(Error::Interrupted("interrupted: this is the front so far".into())) } else { printed }
+    }
+}
+
+impl Encode {
+    pub(super) fn run(self, printer: &mut Printer) -> Result<()> {
+        let config = Config::load(Some(&self.run.source), &self.run.flags)?;
+        if config.classes.len() > 1 {
+            return Err(Error::Input("an instance is for one class; choose it with --class".into()));
+        }
+        let mut problem = perform(&config, printer, |job| job.problem())?;
+        problem.limits.max_cost = problem.limits.max_cost.into_iter().chain(self.max_cost).min();
+        WCNF
+    }
+}
+
+/// Runs a job with its progress shown, and with this thread as one of the workers.
+pub(super) fn perform<T>(config: &Config, printer: &Printer, work: impl FnOnce(Job) -> Result<T>) -> Result<T> {
+    // If there is a global pool already, the job makes its own where it must.
+    _ = rayon::ThreadPoolBuilder::new().num_threads(config.threads.unwrap_or(0)).use_current_thread().build_global();
+    let progress = Progress::new(printer.quiet);
+    work(Job::new(config).observer(&|event| progress.show(event)).stop_flag(interrupt::flag()))
+}

@@ -1,0 +1,135 @@
+//! The command line. Results go to standard output, and all else to standard error.
+
+mod example;
+mod explain;
+mod interrupt;
+mod progress;
+mod reports;
+mod samples;
+
+use std::ffi::OsString;
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use clap::{CommandFactory, Parser};
+use itertools::Itertools;
+
+use crate::render::terminal;
+use crate::{Error, Result};
+
+const FAILED: u8 = 1;
+const BAD_INPUT: u8 = 2;
+const INTERRUPTED: u8 = 130;
+
+/// Explains a black-box classifier with every best trade-off between correct and simple
+#[derive(Debug, Parser)]
+#[command(name = "paretree", bin_name = "paretree", version, arg_required_else_help = true)]
+#[command(after_help = "To try it: paretree example loan && paretree explain loan/explain.toml --out loan/out")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print results as JSON
+    #[arg(long, global = true, help_heading = "Printing")]
+    json: bool,
+    /// Print no progress and no notes
+    #[arg(long, short, global = true, help_heading = "Printing")]
+    quiet: bool,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Command {
+    /// Find the front of models for labelled samples or a black box
+    Explain(Box<explain::Explain>),
+    #[command(flatten)]
+    Reports(reports::Command),
+    /// Print how many samples a guarantee needs
+    Samples(Box<samples::Samples>),
+    /// Print the weighted MaxSAT instance as WCNF
+    Encode(Box<explain::Encode>),
+    /// Write a spec and a small neural network to try
+    Example {
+        /// The folder to write into
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
+    /// Print the script that completes commands in a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+/// Where results go, and in what form.
+struct Printer<'a> {
+    out: &'a mut dyn Write,
+    quiet: bool,
+    json: bool,
+}
+
+/// Runs the command line and returns its exit status. The first argument is the program's name.
+///
+/// It is meant to be the whole of a process: it takes over Ctrl-C, sets up rayon's global pool, and
+/// leaves memory for the exit to free.
+pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
+    let Cli { command, json, quiet } = match Cli::try_parse_from(arguments) {
+        Ok(cli) => cli,
+        Err(error) => {
+            _ = error.print();
+            return if error.use_stderr() { BAD_INPUT } else { 0 };
+        }
+    };
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout());
+    let result = command.run(&mut Printer { out: &mut out, quiet, json });
+    let flushed = out.flush().map_err(stdout_error);
+    match result.and(flushed) {
+        Err(Error::Write { source, .. }) if source.kind() == ErrorKind::BrokenPipe => 0,
+        Err(error) => {
+            let (kind, status) = match error {
+                Error::Input(_) => ("error: ", BAD_INPUT),
+                Error::Interrupted(_) => ("", INTERRUPTED),
+                _ => ("error: ", FAILED),
+            };
+            tell(kind, &error.to_string());
+            status
+        }
+        Ok(()) => 0,
+    }
+}
+
+impl Command {
+    fn run(self, printer: &mut Printer) -> Result<()> {
+        match self {
+            Self::Explain(explain) => explain.run(printer),
+            Self::Reports(command) => command.run(printer.out, printer.quiet, printer.json),
+            Self::Samples(samples) => samples.run(printer),
+            Self::Encode(encode) => encode.run(printer),
+            Self::Example { folder } => example::write(&folder, printer),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "paretree", &mut script);
+                printer.print(script)
+            }
+        }
+    }
+}
+
+impl Printer<'_> {
+    fn print(&mut self, content: impl AsRef<[u8]>) -> Result<()> {
+        self.out.write_all(content.as_ref()).and_then(|()| self.out.flush()).map_err(stdout_error)
+    }
+
+    fn note(&self, note: &str) {
+        if !self.quiet {
+            tell("", note);
+        }
+    }
+}
+
+/// Writes to standard error. If that is closed, the result still counts.
+fn tell(kind: &str, message: &str) {
+    _ = io::stderr().write_all(format!("{kind}{}\n", message.lines().map(terminal).format("\n")).as_bytes());
+}
+
+fn stdout_error(error: io::Error) -> Error {
+    Error::writing(Path::new("standard output"))(error)
+}

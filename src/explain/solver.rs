@@ -1,0 +1,91 @@
+//! Solves every class on one set of samples, within the run's one time limit.
+
+use std::time::{Duration, Instant};
+
+use paretree_model::{Front, Problem};
+
+use super::{Context, Event};
+use crate::Result;
+use crate::predicate::Vocabulary;
+use crate::table::Samples;
+
+/// One class, solved as far as time allowed.
+#[derive(Clone, Debug)]
+pub struct Solved {
+    /// The cells and limits.
+    pub problem: Problem,
+    /// The models and bounds.
+    pub front: Front,
+}
+
+/// Every class, solved on one set of samples.
+#[derive(Clone, Debug)]
+pub struct Round {
+    /// The samples.
+    pub samples: Samples,
+    /// The predicates.
+    pub vocabulary: Vocabulary,
+    /// Each class, in the order of the configuration.
+    pub solved: Vec<Solved>,
+    /// Whether its share of the time, or an interrupt, ended the solving of some class.
+    pub was_cut_short: bool,
+}
+
+/// The clock runs only while an engine does.
+pub(super) struct Solver<'a> {
+    context: Context<'a>,
+    time_left: Duration,
+}
+
+impl<'a> Solver<'a> {
+    pub fn new(context: Context<'a>) -> Self {
+        Self { context, time_left: context.config.time_limit }
+    }
+
+    /// Takes at most one of so many equal `parts` of the time that is left.
+    pub fn solve(&mut self, samples: Samples, vocabulary: Vocabulary, parts: u32) -> Result<Round> {
+        let config = self.context.config;
+        let merged = vocabulary.merge(&samples)?;
+        let mut problems = Vec::new();
+        if let Some((last, others)) = config.classes.split_last() {
+            problems.extend(others.iter().map(|limits| config.problem(&merged, limits)));
+            problems.push(config.problem(merged, last));
+        }
+        let (fronts, was_cut_short) = self.explore(problems.iter().collect(), samples.inputs.rows, parts)?;
+        let solved = problems.into_iter().zip(fronts).map(|(problem, front)| Solved { problem, front });
+        Ok(Round { samples, vocabulary, solved: solved.collect(), was_cut_short })
+    }
+
+    /// Gives the rest of the time to a round that was cut short and turned out to be the last.
+    pub fn finish(&mut self, round: &mut Round) -> Result<()> {
+        if !round.was_cut_short || self.time_left.is_zero() || self.context.budget.is_interrupted() {
+            return Ok(());
+        }
+        let mut open: Vec<_> = round.solved.iter_mut().filter(|solved| !solved.front.is_complete()).collect();
+        let problems = open.iter().map(|solved| &solved.problem).collect();
+        let (fronts, was_cut_short) = self.explore(problems, round.samples.inputs.rows, 1)?;
+        for (solved, front) in open.iter_mut().zip(fronts) {
+            let earlier = std::mem::replace(&mut solved.front, front);
+            earlier.points().iter().for_each(|point| _ = solved.front.offer(point.clone()));
+            earlier.lower_bounds().iter().for_each(|&(cost, loss)| solved.front.prove(cost, loss));
+        }
+        round.was_cut_short = was_cut_short;
+        Ok(())
+    }
+
+    /// Each class gets an equal share of what those before it have left.
+    fn explore(&mut self, problems: Vec<&Problem>, samples: usize, parts: u32) -> Result<(Vec<Front>, bool)> {
+        let Context { config, budget, observer } = self.context;
+        let (start, time) = (Instant::now(), self.time_left / parts);
+        let (mut fronts, mut was_cut_short) = (Vec::new(), false);
+        for problem in &problems {
+            let budget = budget.within(time.saturating_sub(start.elapsed()) / (problems.len() - fronts.len()) as u32);
+            let watch = |front: &Front| observer(Event::Solving { class: problem.limits.class, samples, front });
+            let front = paretree_engines::explore(problem, &config.options(problem), &budget, &watch)?;
+            was_cut_short |= budget.is_spent() && !front.is_complete();
+            fronts.push(front);
+        }
+        self.time_left = self.time_left.saturating_sub(start.elapsed());
+        Ok((fronts, was_cut_short))
+    }
+}
