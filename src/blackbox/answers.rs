@@ -55,7 +55,7 @@ fn unquote(line: &str) -> String {
 /// One or more numbers with a fraction among them, such as `0.83` or `[0.17, 0.83]`.
 fn is_score(line: &str) -> bool {
     let parts = line.split([',', ';', ' ', '\t', '[', ']', '(', ')']).filter(|part| !part.is_empty());
-    let fractions = parts.map(|part| part.parse().ok().map(|number: f64| number.fract().abs() > 0.0));
+    let mut fractions = parts.map(|part| part.parse().ok().map(|number: f64| number.fract().abs() > 0.0));
     fractions.fold_options(false, |any, fraction| any || fraction).unwrap_or(false)
 }
 

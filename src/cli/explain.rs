@@ -51,7 +51,7 @@ impl Encode {
         }
         let mut problem = perform(&config, printer, |job| job.problem())?;
         problem.limits.max_cost = problem.limits.max_cost.into_iter().chain(self.max_cost).min();
-        WCNF
+        Err(Error::System(format!("the encodings for a {} are not built in", problem.limits.class.name())))
     }
 }
 
