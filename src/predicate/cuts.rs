@@ -153,7 +153,7 @@ impl Histogram {
 }
 
 /// The roundest finite decimal above `low` and at most `high`; of several, the nearest to the middle.
-fn shortest_decimal(low: f64, high: f64) -> Option<f64> {
+pub fn shortest_decimal(low: f64, high: f64) -> Option<f64> {
     if low < 0.0 && high >= 0.0 {
         return Some(0.0);
     }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use paretree_model::{Branch, Cost};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -167,7 +168,12 @@ fn groups_test(groups: &[OneOrMany<Scalar>]) -> Result<(Test, Option<ColumnType>
     if let Some(word) = values().map(Scalar::to_string).find(|text| MISSING_WORDS.contains(&text.trim())) {
         return Err(format!("{} means a missing value; give its branch as `otherwise`", quoted(&word)));
     }
-    let kind = values().all(|value| matches!(value, Scalar::Boolean(_))).then_some(ColumnType::Boolean);
+    let kind = |value: &Scalar| match value {
+        Scalar::Boolean(_) => Some(ColumnType::Boolean),
+        Scalar::Integer(_) | Scalar::Float(_) => Some(ColumnType::Number),
+        Scalar::Text(_) => None,
+    };
+    let kind = values().map(kind).all_equal_value().ok().flatten();
     let texts = |group: &OneOrMany<Scalar>| {
         group.as_slice().iter().map(|v| v.to_string().trim().to_owned()).collect()
     };

@@ -9,6 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Vocabulary;
 use super::route::Router;
+use super::vocabulary::Ladder;
 use crate::Result;
 use crate::table::{Samples, Table, Texts};
 
@@ -41,16 +42,24 @@ impl Vocabulary {
         let words = slots.last().map_or(1, |slot| slot.word + 1);
         let mut keys = self.keys(&samples.inputs, &slots, words)?;
         let cell_of_row = keep_distinct(&mut keys, words);
-        let feature = |(ladder, slot): (&super::vocabulary::Ladder, &Slot)| {
-            let level = |key: &[u64]| (key[slot.word] >> slot.shift & ((1 << slot.bits) - 1)) as u32;
-            let (levels, cost) = (ladder.predicate.arity(), ladder.predicate.cost);
-            Feature { kind: ladder.kind, levels, cost, codes: keys.chunks_exact(words).map(level).collect() }
-        };
         let (features, cells) = rayon::join(
-            || self.ladders.par_iter().zip(&slots).map(feature).collect(),
+            || (0..words).flat_map(|word| self.features_in(word, &keys, words, &slots)).collect(),
             || count_labels(&cell_of_row, keys.len() / words, &samples.labels),
         );
         Ok(Merged { features, cells, cell_of_row })
+    }
+
+    /// The features whose levels lie in one word of the cells' keys.
+    fn features_in(&self, word: usize, keys: &[u64], words: usize, slots: &[Slot]) -> Vec<Feature> {
+        let packed: Vec<u64> = keys.chunks_exact(words).map(|key| key[word]).collect();
+        let feature = |at: usize| {
+            let (Ladder { kind, predicate }, Slot { shift, bits, .. }) = (&self.ladders[at], slots[at]);
+            let mask = u32::MAX >> (u32::BITS - bits);
+            let codes = packed.iter().map(|&levels| (levels >> shift) as u32 & mask).collect();
+            Feature { kind: *kind, levels: predicate.arity(), cost: predicate.cost, codes }
+        };
+        let before = |word| slots.partition_point(|slot| slot.word < word);
+        (before(word)..before(word + 1)).into_par_iter().map(feature).collect()
     }
 
     fn slots(&self) -> Vec<Slot> {

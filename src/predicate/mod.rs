@@ -7,6 +7,7 @@ mod cuts;
 mod declared;
 mod expression;
 mod merge;
+mod refine;
 mod route;
 mod vocabulary;
 
@@ -17,7 +18,7 @@ use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use cuts::Cuts;
+pub use cuts::{Cuts, shortest_decimal};
 pub use declared::{Declared, Wishes};
 pub use expression::{Binary, Expression, Unary};
 pub use merge::Merged;
@@ -39,7 +40,8 @@ pub struct Predicate {
     pub otherwise: Branch,
     /// What one use of it costs.
     pub cost: Cost,
-    /// `date` if the cuts are days since 1970-01-01; `boolean` if the groups match in any letter case.
+    /// The column's type, unless it is numbers under cuts or categories under groups. Cuts on dates are days
+    /// since 1970-01-01. Groups match booleans in any letter case, and numbers and dates by value.
     #[serde(rename = "type", default, skip_serializing_if = "Option::is_none")]
     pub kind: Option<ColumnType>,
     /// How a derived feature is computed.

@@ -17,7 +17,7 @@ use crate::{Error, Result, limits};
 #[derive(Clone, Debug, PartialEq)]
 pub struct Vocabulary {
     pub(super) ladders: Vec<Ladder>,
-    automatic: bool,
+    pub(super) automatic: bool,
     notes: Vec<String>,
 }
 
@@ -146,7 +146,7 @@ impl Ladder {
 
 impl Predicate {
     /// Another test of the same values.
-    fn with(&self, test: Test, otherwise: Branch) -> Self {
+    pub(super) fn with(&self, test: Test, otherwise: Branch) -> Self {
         let (column, expression, missing) =
             (self.column.clone(), self.expression.clone(), self.missing.clone());
         Self { column, test, otherwise, expression, missing, ..*self }
@@ -181,6 +181,14 @@ fn ladders(wish: &Wish, inputs: &Table, cuts: Cuts) -> Result<Vec<Ladder>> {
 
 /// Unless the spec names it, `otherwise` is an extra branch if any input needs one, and else the largest.
 fn settle_declared(Wish { predicate, open }: &Wish, inputs: &Table) -> Result<Predicate> {
+    let mut predicate = predicate.clone();
+    if let (Test::Groups(_), None) = (&predicate.test, &predicate.expression) {
+        // Groups match by the column's type, so later tables must be read with the same one.
+        let kind = inputs.column(&predicate.column)?.values.kind();
+        if kind != ColumnType::Category || predicate.kind != Some(ColumnType::Boolean) {
+            predicate.kind = Some(kind).filter(|&kind| kind != ColumnType::Category);
+        }
+    }
     let branches = predicate.branches(inputs)?;
     if branches.unseen > 0 && branches.unseen == inputs.rows {
         let example =
@@ -190,10 +198,10 @@ fn settle_declared(Wish { predicate, open }: &Wish, inputs: &Table) -> Result<Pr
     let mut rows = vec![0usize; predicate.arity() as usize];
     branches.of_row.iter().for_each(|&branch| rows[branch as usize] += 1);
     if *open == Open::Nothing || rows[predicate.otherwise as usize] > 0 || rows.len() == 2 {
-        return Ok(predicate.clone());
+        return Ok(predicate);
     }
     let largest = (0..rows.len()).rev().max_by_key(|&branch| rows[branch]).unwrap_or(0);
-    Ok(Predicate { otherwise: largest as Branch, ..predicate.clone() })
+    Ok(Predicate { otherwise: largest as Branch, ..predicate })
 }
 
 /// A note on a declared category that no input has, which may be a slip.

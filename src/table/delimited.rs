@@ -5,10 +5,11 @@ use std::io::{BufReader, Read};
 use rayon::prelude::*;
 
 use super::Dialect;
+use super::batches::Batches;
 use super::gather::{Gathered, Piece};
 use super::header::{self, Header};
 use super::read::{Plan, Raw, Take};
-use super::records::{Batch, Batches, Fault};
+use super::rows::{Batch, Fault};
 use super::source::Source;
 use crate::{Error, Result, limits};
 

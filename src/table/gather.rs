@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::header::NOT_UTF8;
 use super::read::{Plan, Raw, Take};
-use super::records::{Fault, Rows};
+use super::rows::{Fault, Rows};
 use super::spelling::{plain_number, trim};
 use super::{Decimal, Dialect, Interner, Numbers, Texts, Values, Written};
 use crate::Result;
@@ -19,7 +19,7 @@ impl Piece {
     pub fn new(rows: &Rows, plan: &Plan, dialect: &Dialect) -> Result<Self, Fault> {
         let fields = rows.column(plan.position);
         let not_text = |row: usize| Fault { offset: rows.offsets[row], cause: NOT_UTF8.into() };
-        let numbers = if plan.take == Take::Numbers { numbers(fields.clone(), dialect) } else { None };
+        let numbers = if plan.take == Take::Numbers { numbers(rows, plan.position, dialect) } else { None };
         let values = match numbers {
             Some(numbers) => Ok(numbers),
             None => Err(texts(fields.clone()).map_err(not_text)?),
@@ -31,16 +31,13 @@ impl Piece {
 }
 
 /// The fields as numbers, if each is a plain number or missing.
-fn numbers<'a>(
-    fields: impl ExactSizeIterator<Item = &'a [u8]> + Clone,
-    dialect: &Dialect,
-) -> Option<Numbers> {
-    let has_own_words = !dialect.missing.is_empty();
-    let digit = |field: &[u8]| if let &[byte] = field { byte.wrapping_sub(b'0') } else { u8::MAX };
-    if !has_own_words && fields.clone().take(4).all(|field| digit(field) < 10) {
-        let digits: Vec<u8> = fields.clone().map(digit).collect();
-        if digits.iter().fold(0, |most, &digit| digit.max(most)) < 10 {
-            return Some(Numbers::from_digits(digits));
+fn numbers(rows: &Rows, column: usize, dialect: &Dialect) -> Option<Numbers> {
+    let (fields, has_own_words) = (rows.column(column), !dialect.missing.is_empty());
+    let lone_byte = |field: &[u8]| if let &[byte] = field { byte } else { 0 };
+    if !has_own_words && fields.clone().take(4).all(|field| lone_byte(field).is_ascii_digit()) {
+        let found = rows.narrow_column(column).map_or_else(|| digits(fields.clone().map(lone_byte)), digits);
+        if found.is_some() {
+            return found;
         }
     }
     let mark = dialect.decimal.unwrap_or(Decimal::Point);
@@ -56,13 +53,19 @@ fn numbers<'a>(
     Some(floats.into())
 }
 
+fn digits(bytes: impl Iterator<Item = u8>) -> Option<Numbers> {
+    let digits: Vec<u8> = bytes.map(|byte| byte.wrapping_sub(b'0')).collect();
+    (digits.iter().fold(0, |most, &digit| digit.max(most)) < 10).then(|| Numbers::from_digits(digits))
+}
+
 /// The fields as texts, whose names may repeat once trimmed; or the first row that is not UTF-8.
 fn texts<'a>(fields: impl ExactSizeIterator<Item = &'a [u8]>) -> Result<Texts, usize> {
     let mut texts = Texts { names: Vec::new(), codes: Vec::with_capacity(fields.len()) };
-    let mut known = FxHashMap::default();
+    let mut known: FxHashMap<&[u8], u32> = FxHashMap::default();
     for (row, field) in fields.enumerate() {
-        let code = *known.entry(field).or_insert(texts.names.len() as u32);
+        let code = known.get(field).copied().unwrap_or(texts.names.len() as u32);
         if code as usize == texts.names.len() {
+            known.insert(field, code);
             texts.names.push(trim(str::from_utf8(field).map_err(|_| row)?).to_owned());
         }
         texts.codes.push(code);

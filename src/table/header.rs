@@ -5,7 +5,8 @@ use std::io::{Cursor, Read};
 use csv::ByteRecord;
 use csv_nose::{Quote, Sniffer};
 
-use super::records::{Batches, Shape, csv_reader, too_long};
+use super::batches::{Batches, csv_reader, too_long};
+use super::rows::Shape;
 use super::source::Source;
 use super::spelling::{shown_number, telling_mark, trim};
 use super::{Decimal, Dialect};

@@ -3,6 +3,7 @@
 //! A reader (`delimited` or `parquet`) gives each column as numbers or as text. `typing` then decides
 //! what the text means, looking at each distinct text once.
 
+mod batches;
 mod delimited;
 mod gather;
 mod header;
@@ -12,7 +13,7 @@ mod numbers;
 mod options;
 mod parquet;
 mod read;
-mod records;
+mod rows;
 mod source;
 mod spelling;
 mod summary;

@@ -121,7 +121,7 @@ proptest! {
 
     #[test]
     fn what_a_csv_writer_wrote_comes_back(
-        rows in prop::collection::vec(["[xy][xy,\"\n\r;]{0,3}[xy]|[xy]{1,3}"; 2], 1..4),
+        rows in prop::collection::vec(["[xy][xy,\"\n\r;]{0,3}[xy]|[xy]|[xy]{1,140}"; 2], 1..4),
         delimiter in prop::sample::select(&b",;\t"[..]),
         crlf: bool,
     ) {

@@ -210,3 +210,25 @@ proptest! {
         prop_assert_eq!(cuts_of(values, Cuts::Quantiles(wanted)).len(), (wanted as usize).min(counts.len() - 1));
     }
 }
+
+#[test]
+fn groups_of_numbers_match_by_value_in_later_tables_too() {
+    let predicates = chosen("[[predicate]]\ncolumn = 'x'\ngroups = [[1], [2, 3]]", "x\n1\n2\n3\n").unwrap();
+    let reading = paretree::predicate::reading(&predicates, Default::default());
+    let (later, _) = paretree::table::parse("later", "x\n1.0\n3e0\n".into(), &reading).unwrap();
+    assert_eq!(predicates[0].branches(&later).unwrap().of_row, [0, 1]);
+}
+
+#[test]
+fn added_thresholds_keep_every_earlier_predicate() {
+    let table = inputs("x,whole,c\n1,1,a\n5,5,b\nNA,5,a\n");
+    let mut vocabulary = Vocabulary::choose(&table, &Wishes::default()).unwrap();
+    let before = all(&vocabulary);
+    assert_eq!(vocabulary.numeric_columns(), ["x", "whole"]);
+    for column in ["x", "whole", "c"] {
+        vocabulary.add_thresholds(column, &[4.5, 1.5, 4.5]);
+    }
+    let after = all(&vocabulary);
+    assert!(before.iter().all(|predicate| after.contains(predicate)));
+    assert_eq!(after.len(), before.len() + 2 * 2 + 2);
+}
