@@ -1,15 +1,39 @@
-//! The search for lists and sets. For each stock of tests that the sieve lets through, [`spelling`]
-//! turns the tests into literals and rules.
+//! The search for lists and sets. Each round takes one of two methods:
+//!
+//! - The sieve picks the tests, and [`spelling`] turns them into literals and rules.
+//! - [`peeling`] builds the rules in turn, which is quicker when they are short or few.
 
+mod memo;
+mod peeling;
 mod spelling;
+mod tally;
 
-use paretree_model::Budget;
+use std::cell::LazyCell;
 
-use super::diagram::support::{Supports, rounds};
+use paretree_model::{Budget, Problem};
+
+use self::tally::Tally;
+use super::diagram::support::Supports;
+use super::diagram::support::rounds::{self, Rank, Round};
 use crate::{Board, Options, Unsupported};
 
 /// Works on the board until it is complete or the budget ends.
 pub(crate) fn solve(board: &Board, options: &Options, budget: &Budget) -> Result<(), Unsupported> {
-    let supports = std::cell::LazyCell::new(|| Supports::new(board.problem, options));
-    rounds::prove_front(board, budget, |round| supports.search(round, spelling::arrange))
+    let problem = board.problem;
+    let supports = LazyCell::new(|| Supports::new(problem, options));
+    let mut tally = None;
+    rounds::prove_front(board, budget, |round| {
+        if !(peeling::applies(problem, round) && peeling_is_quicker(problem, round)) {
+            return supports.search(round, spelling::arrange);
+        }
+        let tally = match &mut tally {
+            Some(tally) => tally,
+            none => none.insert(Tally::new(problem, &mut round.runner(Rank { task: 0, job: 0 })?)?),
+        };
+        peeling::search(problem, round, tally, options.memory_limit)
+    })
+}
+
+fn peeling_is_quicker(_problem: &Problem, _round: &Round) -> bool {
+    std::env::var("PEEL").is_ok()
 }

@@ -1,12 +1,13 @@
 //! The predicates and cells in the form that the sieve needs.
 
-use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::OnceLock;
 
 use paretree_model::{Cost, FeatureKind, PredicateId, Problem};
 
-use super::lanes::{Lanes, Mask, TOTAL};
+use super::lanes::{Mask, TOTAL};
+use super::margins::Margins;
+
 use super::rounds::Score;
 use super::twins::distinct_predicates;
 
@@ -18,7 +19,7 @@ pub(super) struct Step {
     /// The levels to add, after which the sweep holds one side of a two-way predicate.
     pub levels: Range<usize>,
     /// The most by which moving the cells of these levels can change a gain.
-    pub spread: i32,
+    pub spread: Score,
 }
 
 /// The predicates of one feature.
@@ -34,8 +35,8 @@ pub(super) struct Family {
     pub starts: Vec<usize>,
 }
 
-/// Up to fifteen two-way predicates, one in each lane.
-pub(super) struct Block {
+/// Two-way predicates that are weighed together, one in each lane.
+pub(super) struct Batch {
     pub steps: Range<usize>,
     masks: OnceLock<Vec<Mask>>,
 }
@@ -45,8 +46,8 @@ pub(super) struct Catalog<'a> {
     pub problem: &'a Problem,
     pub steps: Vec<Step>,
     pub families: Vec<Family>,
-    /// The first block is empty. It stands in for the supports that have no two-way predicate.
-    pub blocks: Vec<Block>,
+    /// The first batch is empty. It stands in for the supports that have no two-way predicate.
+    pub batchs: Vec<Batch>,
     pub margins: Margins,
 }
 
@@ -60,24 +61,24 @@ impl<'a> Catalog<'a> {
         let mut steps = Vec::new();
         let families: Vec<_> =
             kin.iter().map(|kin| Family::new(problem, kin, &margins, &mut steps)).collect();
-        // Late predicates are the last of the most supports, so theirs are the blocks to fill.
+        // Late predicates are the last of the most supports, so theirs are the batchs to fill.
         let wide = families.iter().filter(|family| family.wide).count();
         let ends = (wide + 1..=steps.len()).rev().step_by(TOTAL);
         let ranges =
             std::iter::once(wide..wide).chain(ends.map(|end| end.saturating_sub(TOTAL).max(wide)..end));
-        let blocks = ranges.map(|steps| Block { steps, masks: OnceLock::new() }).collect();
-        Self { problem, steps, families, blocks, margins }
+        let batchs = ranges.map(|steps| Batch { steps, masks: OnceLock::new() }).collect();
+        Self { problem, steps, families, batchs, margins }
     }
 
     pub fn len(&self) -> usize {
         self.steps.len()
     }
 
-    /// For each cell, the lanes of a block that hold for it.
-    pub fn masks<'b>(&self, block: &'b Block) -> &'b [Mask] {
-        block.masks.get_or_init(|| {
+    /// For each cell, the lanes of a batch that hold for it.
+    pub fn masks<'b>(&self, batch: &'b Batch) -> &'b [Mask] {
+        batch.masks.get_or_init(|| {
             let mut masks = vec![1 << TOTAL; self.problem.cells.len()];
-            for (lane, step) in self.steps[block.steps.clone()].iter().enumerate() {
+            for (lane, step) in self.steps[batch.steps.clone()].iter().enumerate() {
                 let predicate = self.problem.predicate(step.predicate);
                 for (mask, &code) in masks.iter_mut().zip(&self.problem.features()[predicate.feature].codes) {
                     *mask |= (predicate.branch(code) as Mask) << lane;
@@ -135,59 +136,5 @@ impl Family {
 
     pub fn cells_in(&self, levels: &Range<usize>) -> &[u32] {
         &self.cells[self.starts[levels.start]..self.starts[levels.end]]
-    }
-}
-
-/// The margins of the cells, made to fit the lanes. Votes are scaled down and rounded up, and rare
-/// labels share a channel that gets the best of their votes. Both can only lower a floor.
-pub(super) struct Margins {
-    pub channels: usize,
-    pub of_cells: Vec<i32>,
-    weight: Score,
-    scale: Score,
-    first_votes: Score,
-}
-
-impl Margins {
-    fn new(problem: &Problem, memory_limit: usize) -> Self {
-        const MAX_CHANNELS: usize = 15;
-        /// About how many arrays of sums, each as long as the cells at worst, one thread holds.
-        const ARRAYS: usize = 4;
-        let cells = &problem.cells;
-        let channel_bytes = ARRAYS * rayon::current_num_threads() * cells.len().max(1) * size_of::<Lanes>();
-        let channels = (memory_limit / channel_bytes).min(cells.labels() - 1).clamp(1, MAX_CHANNELS);
-        let mut totals: Vec<_> = (0..cells.labels()).map(|label| (Reverse(0), label)).collect();
-        for &(label, vote) in (0..cells.len()).flat_map(|cell| cells.votes(cell)) {
-            totals[label.index()].0.0 += vote;
-        }
-        totals.sort_unstable();
-        let mut place = vec![channels; cells.labels()];
-        totals.iter().take(channels).enumerate().for_each(|(index, &(_, label))| place[label] = index);
-
-        let weight: u64 = (0..cells.len()).map(|cell| cells.weight(cell)).sum();
-        let scale = weight.div_ceil(1 << 28).max(1);
-        let (mut of_cells, mut first_votes) = (Vec::with_capacity(cells.len() * channels), 0);
-        for cell in 0..cells.len() {
-            let mut votes = [0; MAX_CHANNELS + 1];
-            for &(label, vote) in cells.votes(cell) {
-                let shared = &mut votes[place[label.index()]];
-                *shared = (vote.div_ceil(scale) as i32).max(*shared);
-            }
-            first_votes += Score::from(votes[0]);
-            of_cells.extend(votes[1..=channels].iter().map(|vote| vote - votes[0]));
-        }
-        Self { channels, of_cells, weight: weight as Score, scale: scale as Score, first_votes }
-    }
-
-    /// The least gain with which the loss can be at most `limit`.
-    pub fn needed(&self, limit: Score) -> i32 {
-        let votes = (self.weight - limit + self.scale - 1) / self.scale;
-        if limit < 0 { i32::MAX } else { (votes - self.first_votes).max(0) as i32 }
-    }
-
-    fn spread(&self, cell: usize) -> i32 {
-        let margins = self.of_cells[cell * self.channels..][..self.channels].iter();
-        margins.clone().fold(0, |most, &margin| most.max(margin))
-            - margins.fold(0, |least, &margin| least.min(margin))
     }
 }

@@ -1,65 +1,38 @@
-//! The sieve's vector kernels. Fifteen lanes sum margins over the cells that pass fifteen two-way
-//! predicates, and the last lane sums over all cells.
+//! The sieve's vector kernels. Each lane but the last sums margins over the cells that pass one two-way
+//! predicate, and the last lane sums over all cells.
 
-use crate::search::space::kernel;
+use std::hint::black_box;
 
-const WIDTH: usize = 16;
+use crate::search::space::{Block, LANES, Lane, kernel};
 
 /// The lane that holds for every cell. The lanes before it are for predicates.
-pub(super) const TOTAL: usize = WIDTH - 1;
+pub(super) const TOTAL: usize = LANES - 1;
 
 /// A bit for each lane.
-pub(super) type Mask = u16;
+pub(super) type Mask = u32;
 
-/// One sum in each lane.
-#[derive(Clone, Copy, Default)]
-#[repr(align(64))]
-pub(super) struct Lanes(pub [i32; WIDTH]);
+/// The sums of some groups over one side of a predicate, and over both sides.
+pub(super) type Split<'a, L> = (&'a [Block<L>], &'a [Block<L>]);
 
-impl Lanes {
-    #[inline(always)]
-    fn with(self, other: Self, combine: impl Fn(i32, i32) -> i32) -> Self {
-        let mut lanes = self;
-        for lane in 0..WIDTH {
-            lanes.0[lane] = combine(self.0[lane], other.0[lane]);
-        }
-        lanes
-    }
+/// The bit of each lane. As known constants, the compiler would test them one by one.
+#[inline(always)]
+fn bits() -> Block<Mask> {
+    *black_box(
+        &const {
+            let (mut bits, mut lane) = (Block([1; LANES]), 1);
+            while lane < LANES {
+                bits.0[lane] <<= lane;
+                lane += 1;
+            }
+            bits
+        },
+    )
+}
 
-    #[inline(always)]
-    fn plus(self, other: Self) -> Self {
-        self.with(other, i32::wrapping_add)
-    }
-
-    #[inline(always)]
-    fn minus(self, other: Self) -> Self {
-        self.with(other, i32::wrapping_sub)
-    }
-
-    #[inline(always)]
-    fn max(self, other: Self) -> Self {
-        self.with(other, i32::max)
-    }
-
-    /// The sums over the cells that fail each lane's predicate.
-    #[inline(always)]
-    fn failing(self) -> Self {
-        Self([self.0[TOTAL]; WIDTH]).minus(self)
-    }
-
-    /// `value` in the lanes of the mask, and 0 elsewhere.
-    #[inline(always)]
-    fn masked(value: i32, mask: Mask) -> Self {
-        const BITS: Lanes =
-            Lanes([1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768]);
-        BITS.with(Self([mask.into(); WIDTH]), |bit, mask| if bit & mask == 0 { 0 } else { value })
-    }
-
-    /// The lanes of at least `least`.
-    #[inline(always)]
-    fn reaching(self, least: i32) -> Mask {
-        (0..WIDTH).fold(0, |mask, lane| mask | Mask::from(self.0[lane] >= least) << lane)
-    }
+/// Keeps the compiler from vectorising a loop across its turns, and not across the lanes.
+#[inline(always)]
+fn lanewise() {
+    black_box(());
 }
 
 /// What the kernels know of each cell.
@@ -73,13 +46,14 @@ pub(super) struct Source<'a> {
 
 kernel! {
     /// Adds cells to the sums of their groups.
-    pub(super) fn add_cells(sums: &mut [Lanes], source: Source, cells: &[u32]) {
+    pub(super) fn add_cells<L: Lane>(sums: &mut [Block<L>], source: Source, cells: &[u32]) {
         let Source { channels, margins, masks, groups } = source;
+        let bits = bits();
         if channels == 1 {
             let (margins, masks) = (&margins[..groups.len()], &masks[..groups.len()]);
             for &cell in cells {
-                let sum = &mut sums[groups[cell as usize] as usize];
-                *sum = sum.plus(Lanes::masked(margins[cell as usize], masks[cell as usize]));
+                let cell = cell as usize;
+                add_masked(&mut sums[groups[cell] as usize], margins[cell], masks[cell], bits);
             }
             return;
         }
@@ -87,19 +61,29 @@ kernel! {
             let cell = cell as usize;
             let sums = &mut sums[groups[cell] as usize * channels..][..channels];
             for (sum, &margin) in sums.iter_mut().zip(&margins[cell * channels..]) {
-                *sum = sum.plus(Lanes::masked(margin, masks[cell]));
+                if margin != 0 {
+                    add_masked(sum, margin, masks[cell], bits);
+                    lanewise();
+                }
             }
         }
     }
 }
 
+#[inline(always)]
+fn add_masked<L: Lane>(sum: &mut Block<L>, margin: i32, mask: Mask, bits: Block<Mask>) {
+    let margin = L::from_i64(margin.into());
+    *sum = sum.plus(bits.map(|bit| if bit & mask == 0 { L::default() } else { margin }));
+}
+
 kernel! {
     /// Adds each run of `width` sums in `parts` to the run of its parent.
-    pub(super) fn add_parts(sums: &mut [Lanes], parts: &[Lanes], parents: &[u32], width: usize) {
+    pub(super) fn add_parts<L: Lane>(sums: &mut [Block<L>], parts: &[Block<L>], parents: &[u32], width: usize) {
         for (index, &parent) in parents.iter().enumerate() {
             let sums = &mut sums[parent as usize * width..][..width];
             for (sum, &part) in sums.iter_mut().zip(&parts[index * width..]) {
                 *sum = sum.plus(part);
+                lanewise();
             }
         }
     }
@@ -107,39 +91,56 @@ kernel! {
 
 kernel! {
     /// Writes each run of `width` sums of `side`, followed by what it leaves of the same run of `whole`.
-    pub(super) fn split(both: &mut Vec<Lanes>, side: &[Lanes], whole: &[Lanes], width: usize) {
-        both.resize(2 * side.len(), Lanes::default());
+    pub(super) fn split<L: Lane>(both: &mut Vec<Block<L>>, side: &[Block<L>], whole: &[Block<L>], width: usize) {
+        both.resize(2 * side.len(), Block::default());
         for start in (0..side.len()).step_by(width) {
             for at in start..start + width {
                 both[start + at] = side[at];
                 both[start + at + width] = whole[at].minus(side[at]);
+                lanewise();
             }
         }
     }
 }
 
 kernel! {
-    /// The gain of each lane when every group of `whole` is split by `side` and by the lane's predicate,
-    /// and the lanes in which it is at least `least`.
-    pub(super) fn gains(side: &[Lanes], whole: &[Lanes], channels: usize, least: i32) -> (Lanes, Mask) {
-        let zero = Lanes::default();
-        let mut gain = zero;
+    /// Sets the gain of each lane when every group of `whole` is split by `side` and by the lane's
+    /// predicate. Returns the largest gain among `lanes`.
+    pub(super) fn gains<L: Lane>(
+        gains: &mut Block<L>,
+        (side, whole): Split<L>,
+        channels: usize,
+        lanes: Mask,
+    ) -> i64 {
+        let zero = Block::default();
+        // Read through a second name, a total is broadcast from memory and not picked out of its vector.
+        let totals = black_box((side, whole));
+        *gains = zero;
         if channels == 1 {
-            for (&side, &whole) in side.iter().zip(whole) {
-                let rest = whole.minus(side);
-                let of_side = side.max(zero).plus(side.failing().max(zero));
-                gain = gain.plus(of_side.plus(rest.max(zero).plus(rest.failing().max(zero))));
+            for at in 0..side.len() {
+                let [a, b, c, d] = quarters((side, whole), totals, at);
+                *gains = gains.plus(a.larger(zero).plus(b.larger(zero)).plus(c.larger(zero).plus(d.larger(zero))));
+                lanewise();
             }
         } else {
-            for (sides, wholes) in side.chunks_exact(channels).zip(whole.chunks_exact(channels)) {
-                let [mut a, mut b, mut c, mut d] = [zero; 4];
-                for (&side, &whole) in sides.iter().zip(wholes) {
-                    let rest = whole.minus(side);
-                    (a, b, c, d) = (a.max(side), b.max(side.failing()), c.max(rest), d.max(rest.failing()));
+            for start in (0..side.len()).step_by(channels) {
+                let mut best = [zero; 4];
+                for at in start..start + channels {
+                    let [a, b, c, d] = quarters((side, whole), totals, at);
+                    best = [best[0].larger(a), best[1].larger(b), best[2].larger(c), best[3].larger(d)];
+                    black_box(&mut best);
                 }
-                gain = gain.plus(a.plus(b).plus(c.plus(d)));
+                *gains = gains.plus(best[0].plus(best[1]).plus(best[2].plus(best[3])));
             }
         }
-        (gain, gain.reaching(least))
+        gains.zip(bits(), |gain, bit| if bit & lanes == 0 { L::default() } else { gain }).largest().to_i64()
     }
+}
+
+/// One sum of the side and of the rest, each over the cells that pass and that fail the lane's predicate.
+#[inline(always)]
+fn quarters<L: Lane>((side, whole): Split<L>, totals: Split<L>, at: usize) -> [Block<L>; 4] {
+    let side_failing = Block::splat(totals.0[at].0[TOTAL]).minus(side[at]);
+    let whole_failing = Block::splat(totals.1[at].0[TOTAL]).minus(whole[at]);
+    [side[at], side_failing, whole[at].minus(side[at]), whole_failing.minus(side_failing)]
 }

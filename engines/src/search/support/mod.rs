@@ -5,12 +5,13 @@
 //! support, whatever its shape. There are far fewer supports than models, and few pass this bound.
 //!
 //! - [`rounds`] works through the costs, and keeps the best model of each round.
-//! - [`sieve`] finds the supports that pass, fifteen at a time.
+//! - [`sieve`] finds the supports that pass, many at a time.
 //! - [`table`] merges the cells for a support that passed.
 //! - [`stock`] says how often each of its predicates is tested. The class then arranges those tests.
 
 mod family;
 mod lanes;
+mod margins;
 pub(crate) mod rounds;
 mod sieve;
 pub(crate) mod stock;
@@ -50,7 +51,11 @@ impl<'a> Supports<'a> {
                 let mut runner = round.runner(Rank { task: number, job: 0 })?;
                 let mut try_support =
                     |support: &[PredicateId], runner: &mut Runner| self.try_support(support, runner, arrange);
-                Sieve::new(&self.catalog, task, &mut runner, &mut try_support).run()
+                if self.catalog.margins.are_narrow() {
+                    Sieve::<i16>::new(&self.catalog, task, &mut runner, &mut try_support).run()
+                } else {
+                    Sieve::<i32>::new(&self.catalog, task, &mut runner, &mut try_support).run()
+                }
             })?;
             started += tasks.len();
         }

@@ -119,12 +119,17 @@ impl Round<'_> {
     pub fn max_rules(&self) -> usize {
         let problem = self.board.problem;
         let by_cost = if problem.counts_rules() { *self.costs.end() } else { Cost::MAX };
-        by_cost.min(problem.limits.rules().into()) as usize
+        (by_cost.min(problem.limits.rules().into()) as usize).min(self.max_size())
     }
 
     /// What the predicates of a model in this round may cost together.
     pub fn test_costs(&self) -> RangeInclusive<Cost> {
         if self.board.problem.counts_rules() { 0..=Cost::MAX } else { self.costs.clone() }
+    }
+
+    /// No model that costs `saving` less than this round allows has a lower loss.
+    pub fn cheaper_bound(&self, saving: Cost) -> Score {
+        self.board.lower_bound(self.costs.end().saturating_sub(saving)) as Score
     }
 
     /// Starts a job.

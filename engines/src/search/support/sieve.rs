@@ -1,6 +1,6 @@
 //! Finds the supports of one size whose floor is within the limit.
 //!
-//! A support is taken in the catalog's order. Its last predicate is a lane of one block, so fifteen
+//! A support is taken in the catalog's order. Its last predicate is a lane of one batch, so 31
 //! supports are weighed at once. For the others the sieve first chooses only the features, and groups
 //! the cells by their levels. It then fixes the predicates from the last feature back to the first,
 //! merging groups as it goes. Floors only rise with merging, so a lane that exceeds the limit on the way
@@ -10,13 +10,14 @@ use std::ops::Range;
 
 use paretree_model::{Cost, PredicateId, Stopped};
 
-use super::family::{Block, Catalog, Family};
-use super::lanes::{self, Lanes, Mask, Source, TOTAL};
-use super::rounds::Runner;
+use super::family::{Batch, Catalog, Family};
+use super::lanes::{self, Mask, Source, Split, TOTAL};
+use super::rounds::{Runner, Score};
+use crate::search::space::{Block, Lane};
 
-/// The supports of one size that end in one block and start in one family.
+/// The supports of one size that end in one batch and start in one family.
 pub(super) struct Task<'a> {
-    block: &'a Block,
+    batch: &'a Batch,
     first: Range<usize>,
     /// The predicates of a support that are not in a lane.
     prefix: usize,
@@ -25,11 +26,11 @@ pub(super) struct Task<'a> {
 /// Tasks that together cover each support of this size once.
 pub(super) fn tasks<'a>(catalog: &'a Catalog, size: usize) -> Vec<Task<'a>> {
     let mut tasks = Vec::new();
-    for block in &catalog.blocks {
-        let prefix = size - usize::from(!block.steps.is_empty());
-        let fits = |family: &&Family| family.steps.start + size <= block.steps.end;
+    for batch in &catalog.batchs {
+        let prefix = size - usize::from(!batch.steps.is_empty());
+        let fits = |family: &&Family| family.steps.start + size <= batch.steps.end;
         let firsts = if prefix == 0 { 1 } else { catalog.families.iter().take_while(fits).count() };
-        tasks.extend((0..firsts).map(|first| Task { block, first: first..first + 1, prefix }));
+        tasks.extend((0..firsts).map(|first| Task { batch, first: first..first + 1, prefix }));
     }
     tasks
 }
@@ -49,10 +50,10 @@ struct Layer {
 
 /// The sums for the groups of a layer, while the next feature's predicates are swept.
 #[derive(Default)]
-struct Sums {
-    whole: Vec<Lanes>,
-    side: Vec<Lanes>,
-    both: Vec<Lanes>,
+struct Sums<L> {
+    whole: Vec<Block<L>>,
+    side: Vec<Block<L>>,
+    both: Vec<Block<L>>,
 }
 
 /// What is left of a sweep's candidates.
@@ -67,7 +68,7 @@ struct Open {
 
 type Found<'a> = &'a mut dyn FnMut(&[PredicateId], &mut Runner) -> Result<(), Stopped>;
 
-pub(super) struct Sieve<'a, 'r> {
+pub(super) struct Sieve<'a, 'r, L> {
     catalog: &'a Catalog<'a>,
     task: &'a Task<'a>,
     masks: &'a [Mask],
@@ -75,28 +76,34 @@ pub(super) struct Sieve<'a, 'r> {
     found: Found<'a>,
     /// Layer `n` groups by the first `n` features.
     layers: Vec<Layer>,
-    sums: Vec<Sums>,
+    sums: Vec<Sums<L>>,
     support: Vec<PredicateId>,
-    /// The cost of the predicate in each lane.
+    /// The cost of the predicate in each lane, and the highest.
     lane_costs: Vec<Cost>,
+    dearest: Cost,
     cheapest: Cost,
 }
 
-impl<'a, 'r> Sieve<'a, 'r> {
+impl<'a, 'r, L: Lane> Sieve<'a, 'r, L> {
     pub fn new(catalog: &'a Catalog, task: &'a Task, runner: &'a mut Runner<'r>, found: Found<'a>) -> Self {
         let mut layers: Vec<_> = (0..=task.prefix).map(|_| Layer::default()).collect();
         (layers[0].groups, layers[0].parents) = (vec![0; catalog.problem.cells.len()], vec![0]);
-        let steps = &catalog.steps[task.block.steps.clone()];
+        let steps = &catalog.steps[task.batch.steps.clone()];
         Self {
             catalog,
             task,
-            masks: catalog.masks(task.block),
+            masks: catalog.masks(task.batch),
             runner,
             found,
             layers,
             sums: (0..=task.prefix).map(|_| Sums::default()).collect(),
             support: vec![PredicateId(0); task.prefix],
             lane_costs: steps.iter().map(|step| catalog.problem.predicate(step.predicate).cost).collect(),
+            dearest: steps
+                .iter()
+                .map(|step| catalog.problem.predicate(step.predicate).cost)
+                .max()
+                .unwrap_or(0),
             cheapest: catalog.families.iter().map(|family| family.cost).min().unwrap_or(0),
         }
     }
@@ -114,19 +121,19 @@ impl<'a, 'r> Sieve<'a, 'r> {
         from: usize,
         spare: Cost,
     ) -> Result<(), Stopped> {
-        let (catalog, block) = (self.catalog, &self.task.block.steps);
+        let (catalog, batch) = (self.catalog, &self.task.batch.steps);
         if depth == self.task.prefix {
             self.sum_cells(depth)?;
             let whole = &self.sums[depth].whole;
-            let (_, passing) = lanes::gains(whole, whole, catalog.margins.channels, self.needed());
-            return self.report(depth, passing & self.affordable(spare));
+            let (passing, _) = self.weigh((whole, whole), self.affordable(spare));
+            return self.report(depth, passing);
         }
-        let later = self.task.prefix - depth - usize::from(block.is_empty());
+        let later = self.task.prefix - depth - usize::from(batch.is_empty());
         let mut summed = false;
         for index in families {
             let family = &catalog.families[index];
             let at = from.max(family.steps.start);
-            if at + later >= block.end || self.runner.limit() < 0 {
+            if at + later >= batch.end || self.runner.limit() < 0 {
                 break;
             }
             if at >= family.steps.end || family.cost + later as Cost * self.cheapest > spare {
@@ -142,14 +149,14 @@ impl<'a, 'r> Sieve<'a, 'r> {
                 self.sum_cells(depth)?;
             }
             let lanes = self.affordable(spare - family.cost);
-            self.sweep(depth, Open { lanes, before: block.end - 1, width: catalog.margins.channels }, None)?;
+            self.sweep(depth, Open { lanes, before: batch.end - 1, width: catalog.margins.channels }, None)?;
         }
         Ok(())
     }
 
     /// Fixes the predicate of feature number `depth`. `parts` holds the sums of the next layer's groups;
     /// for the last feature the cells themselves are added instead.
-    fn sweep(&mut self, depth: usize, open: Open, parts: Option<&[Lanes]>) -> Result<(), Stopped> {
+    fn sweep(&mut self, depth: usize, open: Open, parts: Option<&[Block<L>]>) -> Result<(), Stopped> {
         let catalog = self.catalog;
         let family = &catalog.families[self.layers[depth + 1].family];
         let mut sums = std::mem::take(&mut self.sums[depth]);
@@ -178,16 +185,14 @@ impl<'a, 'r> Sieve<'a, 'r> {
                 continue;
             }
             self.runner.spend(4 * whole.len())?;
-            let needed = self.needed();
-            let (gains, passing) = lanes::gains(side, whole, catalog.margins.channels, needed);
-            let after = Mask::MAX << (at + 1).saturating_sub(self.task.block.steps.start);
-            let lanes = passing & open.lanes & after;
-            self.support[depth] = step.predicate;
+            let after = Mask::MAX << (at + 1).saturating_sub(self.task.batch.steps.start);
+            let lanes;
+            (lanes, lacking) = self.weigh((side, whole), open.lanes & after);
             if lanes == 0 {
-                if at + 1 < family.steps.end {
-                    lacking = needed - each(open.lanes).map(|lane| gains.0[lane]).max().unwrap_or(0);
-                }
-            } else if depth == 0 || catalog.families[self.layers[depth].family].steps.len() == 1 {
+                continue;
+            }
+            self.support[depth] = step.predicate;
+            if depth == 0 || catalog.families[self.layers[depth].family].steps.len() == 1 {
                 self.report(depth, lanes)?;
             } else {
                 lanes::split(both, side, whole, open.width);
@@ -205,7 +210,7 @@ impl<'a, 'r> Sieve<'a, 'r> {
             *predicate = steps[families[layer.family].steps.start].predicate;
         }
         for lane in each(lanes) {
-            self.support.extend(steps[self.task.block.steps.clone()].get(lane).map(|step| step.predicate));
+            self.support.extend(steps[self.task.batch.steps.clone()].get(lane).map(|step| step.predicate));
             (self.found)(&self.support, self.runner)?;
             self.support.truncate(self.task.prefix);
         }
@@ -253,23 +258,37 @@ impl<'a, 'r> Sieve<'a, 'r> {
         Source { channels: margins.channels, margins: &margins.of_cells, masks: self.masks, groups }
     }
 
-    fn needed(&self) -> i32 {
-        self.catalog.margins.needed(self.runner.limit())
+    /// Those of `lanes` whose floor is within the limit, and the gain that the best of them lacks for that.
+    #[inline]
+    fn weigh(&self, sums: Split<L>, lanes: Mask) -> (Mask, Score) {
+        let (margins, mut gains) = (&self.catalog.margins, Block::default());
+        let needed = margins.needed(self.runner.limit());
+        let best = lanes::gains(&mut gains, sums, margins.channels, lanes);
+        if best < needed {
+            return (0, needed - best);
+        }
+        (each(lanes).filter(|&lane| gains.0[lane].to_i64() >= needed).map(|lane| 1 << lane).sum(), 0)
     }
 
-    /// The lanes that cost at most `spare`. In the empty block, the total stands for the prefix alone.
+    /// The lanes that cost at most `spare`. In the empty batch, the total stands for the prefix alone.
     fn affordable(&self, spare: Cost) -> Mask {
-        let alone = Mask::from(self.lane_costs.is_empty()) << TOTAL;
+        if self.lane_costs.is_empty() {
+            return 1 << TOTAL;
+        }
+        if spare >= self.dearest {
+            return (1 << self.lane_costs.len()) - 1;
+        }
+
         self.lane_costs
             .iter()
             .enumerate()
-            .fold(alone, |mask, (lane, &cost)| mask | Mask::from(cost <= spare) << lane)
+            .fold(0, |mask, (lane, &cost)| mask | Mask::from(cost <= spare) << lane)
     }
 }
 
-fn reset(sums: &mut Vec<Lanes>, len: usize) {
+fn reset<L: Lane>(sums: &mut Vec<Block<L>>, len: usize) {
     sums.clear();
-    sums.resize(len, Lanes::default());
+    sums.resize(len, Block::default());
 }
 
 fn each(lanes: Mask) -> impl Iterator<Item = usize> {
