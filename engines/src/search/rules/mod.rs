@@ -34,6 +34,11 @@ pub(crate) fn solve(board: &Board, options: &Options, budget: &Budget) -> Result
     })
 }
 
-fn peeling_is_quicker(_problem: &Problem, _round: &Round) -> bool {
-    std::env::var("PEEL").is_ok()
+/// The choice rests on the problem alone, because the two methods break ties differently.
+fn peeling_is_quicker(problem: &Problem, round: &Round) -> bool {
+    // The sieve passes over the cells once for all the thresholds of a feature, and peeling once for each.
+    let many_thresholds = problem.predicates().len() >= 6 * problem.features().len();
+    let suits_sieve = many_thresholds && problem.cells.len() >= 1000 && round.max_size() <= 6;
+    let few_rules = round.max_rules() <= 2 && round.max_size() > round.max_rules();
+    !suits_sieve && (problem.limits.rule_length() == 1 || few_rules)
 }

@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use paretree_model::{Cost, FeatureKind, PredicateId, Problem};
+use paretree_model::{Branch, Cost, FeatureKind, PredicateId, Problem};
 
 use super::lanes::{Mask, TOTAL};
-use super::margins::Margins;
+use super::margins;
 
 use super::rounds::Score;
 use super::twins::distinct_predicates;
@@ -18,6 +18,8 @@ pub(super) struct Step {
     pub fresh: bool,
     /// The levels to add, after which the sweep holds one side of a two-way predicate.
     pub levels: Range<usize>,
+    /// The branch of that side.
+    pub side: Branch,
     /// The most by which moving the cells of these levels can change a gain.
     pub spread: Score,
 }
@@ -27,6 +29,8 @@ pub(super) struct Family {
     pub cost: Cost,
     /// Whether it is one predicate with more than two branches.
     pub wide: bool,
+    /// Whether it is one predicate with a branch for each level.
+    pub plain: bool,
     /// The positions of its steps in the catalog.
     pub steps: Range<usize>,
     /// All cells, by level.
@@ -41,33 +45,32 @@ pub(super) struct Batch {
     masks: OnceLock<Vec<Mask>>,
 }
 
-/// Every predicate worth testing, in one order: wide ones first, then by the size of their family.
+/// Every predicate worth testing, in one order: wide ones, other plain ones, then by the size of their family.
 pub(super) struct Catalog<'a> {
     pub problem: &'a Problem,
     pub steps: Vec<Step>,
     pub families: Vec<Family>,
     /// The first batch is empty. It stands in for the supports that have no two-way predicate.
-    pub batchs: Vec<Batch>,
-    pub margins: Margins,
+    pub batches: Vec<Batch>,
 }
 
 impl<'a> Catalog<'a> {
-    pub fn new(problem: &'a Problem, memory_limit: usize) -> Self {
-        let margins = Margins::new(problem, memory_limit);
+    pub fn new(problem: &'a Problem) -> Self {
+        let spreads = margins::spreads(&problem.cells);
         let predicates = distinct_predicates(problem);
         let feature_of = |id: PredicateId| problem.predicate(id).feature;
         let mut kin: Vec<_> = predicates.chunk_by(|&a, &b| feature_of(a) == feature_of(b)).collect();
-        kin.sort_by_key(|kin| (problem.predicate(kin[0]).arity == 2, kin.len()));
+        kin.sort_by_key(|kin| (problem.predicate(kin[0]).arity == 2, !is_plain(problem, kin), kin.len()));
         let mut steps = Vec::new();
         let families: Vec<_> =
-            kin.iter().map(|kin| Family::new(problem, kin, &margins, &mut steps)).collect();
-        // Late predicates are the last of the most supports, so theirs are the batchs to fill.
+            kin.iter().map(|kin| Family::new(problem, kin, &spreads, &mut steps)).collect();
+        // Late predicates are the last of the most supports, so theirs are the batches to fill.
         let wide = families.iter().filter(|family| family.wide).count();
         let ends = (wide + 1..=steps.len()).rev().step_by(TOTAL);
         let ranges =
             std::iter::once(wide..wide).chain(ends.map(|end| end.saturating_sub(TOTAL).max(wide)..end));
-        let batchs = ranges.map(|steps| Batch { steps, masks: OnceLock::new() }).collect();
-        Self { problem, steps, families, batchs, margins }
+        let batches = ranges.map(|steps| Batch { steps, masks: OnceLock::new() }).collect();
+        Self { problem, steps, families, batches }
     }
 
     pub fn len(&self) -> usize {
@@ -89,40 +92,63 @@ impl<'a> Catalog<'a> {
     }
 }
 
+fn is_plain(problem: &Problem, kin: &[PredicateId]) -> bool {
+    let predicate = problem.predicate(kin[0]);
+    kin.len() == 1 && predicate.arity == problem.features()[predicate.feature].levels
+}
+
 impl Family {
-    fn new(problem: &Problem, kin: &[PredicateId], margins: &Margins, steps: &mut Vec<Step>) -> Self {
+    fn new(problem: &Problem, kin: &[PredicateId], spreads: &[Score], steps: &mut Vec<Step>) -> Self {
         let predicate = problem.predicate(kin[0]);
         let feature = &problem.features()[predicate.feature];
         let levels = feature.levels as usize;
         let mut starts = vec![0; levels + 1];
         feature.codes.iter().for_each(|&code| starts[code as usize + 1] += 1);
+        // A category with most of the cells trades places with the last, so that all others are one range.
+        let major = (0..levels).find(|&level| 2 * starts[level + 1] > feature.codes.len());
+        let major = major.filter(|_| feature.kind == FeatureKind::Categorical || levels == 2);
+        let place = |level: usize| match major {
+            Some(major) if level == major => levels - 1,
+            Some(major) if level == levels - 1 => major,
+            _ => level,
+        };
+        starts.swap(place(levels - 1) + 1, levels);
         (0..levels).for_each(|level| starts[level + 1] += starts[level]);
         let (mut cells, mut next) = (vec![0; feature.codes.len()], starts.clone());
         for (cell, &code) in feature.codes.iter().enumerate() {
-            cells[next[code as usize]] = cell as u32;
-            next[code as usize] += 1;
+            let next = &mut next[place(code as usize)];
+            cells[*next] = cell as u32;
+            *next += 1;
         }
-        let mut family = Self { cost: feature.cost, wide: predicate.arity > 2, steps: 0..0, cells, starts };
+        let mut family = Self {
+            cost: feature.cost,
+            wide: predicate.arity > 2,
+            plain: is_plain(problem, kin),
+            steps: 0..0,
+            cells,
+            starts,
+        };
         let first = steps.len();
-        for (predicate, fresh, levels) in family.sweep(problem, kin) {
-            let spread = family.cells_in(&levels).iter().map(|&cell| margins.spread(cell as usize)).sum();
-            steps.push(Step { predicate, fresh, levels, spread });
+        let category = |&id: &PredicateId| match place(problem.predicate(id).level as usize) {
+            level if levels == 2 || (major.is_some() && level == levels - 1) => (id, true, 0..levels - 1),
+            level => (id, true, level..level + 1),
+        };
+        let ordered = feature.kind == FeatureKind::Ordered && levels > 2;
+        let sweep =
+            if ordered { family.thresholds(problem, kin) } else { kin.iter().map(category).collect() };
+        for (predicate, fresh, levels) in sweep {
+            let spread = family.cells_in(&levels).iter().map(|&cell| spreads[cell as usize]).sum();
+            let side = problem.predicate(predicate).branch(place(levels.start) as u32);
+            steps.push(Step { predicate, fresh, levels, side, spread });
         }
         family.steps = first..steps.len();
         family
     }
 
     /// Thresholds are swept from both ends toward the middle cell, whose level is then never visited.
-    fn sweep(&self, problem: &Problem, kin: &[PredicateId]) -> Vec<(PredicateId, bool, Range<usize>)> {
+    fn thresholds(&self, problem: &Problem, kin: &[PredicateId]) -> Vec<(PredicateId, bool, Range<usize>)> {
         let levels = self.starts.len() - 1;
         let level = |id: PredicateId| problem.predicate(id).level as usize;
-        if levels == 2 {
-            let rarer = usize::from(2 * self.starts[1] > self.cells.len());
-            return kin.iter().map(|&id| (id, true, rarer..rarer + 1)).collect();
-        }
-        if problem.predicate(kin[0]).kind != FeatureKind::Ordered {
-            return kin.iter().map(|&id| (id, true, level(id)..level(id) + 1)).collect();
-        }
         let (low, high) =
             kin.split_at(kin.partition_point(|&id| 2 * self.starts[level(id)] <= self.cells.len()));
         let (mut below, mut above) = (0, levels);

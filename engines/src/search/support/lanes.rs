@@ -3,10 +3,14 @@
 
 use std::hint::black_box;
 
+use super::margins::Terms;
 use crate::search::space::{Block, LANES, Lane, kernel};
 
 /// The lane that holds for every cell. The lanes before it are for predicates.
 pub(super) const TOTAL: usize = LANES - 1;
+
+/// Cells that are read before any of them is added.
+const AHEAD: usize = 8;
 
 /// A bit for each lane.
 pub(super) type Mask = u32;
@@ -38,8 +42,7 @@ fn lanewise() {
 /// What the kernels know of each cell.
 #[derive(Clone, Copy)]
 pub(super) struct Source<'a> {
-    pub channels: usize,
-    pub margins: &'a [i32],
+    pub terms: &'a Terms,
     pub masks: &'a [Mask],
     pub groups: &'a [u32],
 }
@@ -47,23 +50,33 @@ pub(super) struct Source<'a> {
 kernel! {
     /// Adds cells to the sums of their groups.
     pub(super) fn add_cells<L: Lane>(sums: &mut [Block<L>], source: Source, cells: &[u32]) {
-        let Source { channels, margins, masks, groups } = source;
-        let bits = bits();
-        if channels == 1 {
-            let (margins, masks) = (&margins[..groups.len()], &masks[..groups.len()]);
-            for &cell in cells {
-                let cell = cell as usize;
-                add_masked(&mut sums[groups[cell] as usize], margins[cell], masks[cell], bits);
+        let Source { terms, masks, groups } = source;
+        let (bits, masks) = (bits(), &masks[..groups.len()]);
+        match terms {
+            Terms::Margins(margins) => {
+                let margins = &margins[..groups.len()];
+                let fetch = |cell: u32| (groups[cell as usize], margins[cell as usize], masks[cell as usize]);
+                // Reading ahead keeps each cell's loads from waiting for the store of the cell before.
+                let (chunks, rest) = cells.as_chunks::<AHEAD>();
+                for chunk in chunks {
+                    let mut fetched = [(0, 0, 0); AHEAD];
+                    for at in 0..AHEAD {
+                        fetched[at] = fetch(chunk[at]);
+                    }
+                    for (group, margin, mask) in fetched {
+                        add_masked(&mut sums[group as usize], margin.into(), mask, bits);
+                    }
+                }
+                for (group, margin, mask) in rest.iter().map(|&cell| fetch(cell)) {
+                    add_masked(&mut sums[group as usize], margin.into(), mask, bits);
+                }
             }
-            return;
-        }
-        for &cell in cells {
-            let cell = cell as usize;
-            let sums = &mut sums[groups[cell] as usize * channels..][..channels];
-            for (sum, &margin) in sums.iter_mut().zip(&margins[cell * channels..]) {
-                if margin != 0 {
-                    add_masked(sum, margin, masks[cell], bits);
-                    lanewise();
+            Terms::Votes(votes) => {
+                for cell in cells.iter().map(|&cell| cell as usize) {
+                    let first = groups[cell] as usize * votes.channels();
+                    for &(channel, vote) in votes.of(cell) {
+                        add_masked(&mut sums[first + channel as usize], vote, masks[cell], bits);
+                    }
                 }
             }
         }
@@ -71,8 +84,8 @@ kernel! {
 }
 
 #[inline(always)]
-fn add_masked<L: Lane>(sum: &mut Block<L>, margin: i32, mask: Mask, bits: Block<Mask>) {
-    let margin = L::from_i64(margin.into());
+fn add_masked<L: Lane>(sum: &mut Block<L>, margin: i64, mask: Mask, bits: Block<Mask>) {
+    let margin = L::from_i64(margin);
     *sum = sum.plus(bits.map(|bit| if bit & mask == 0 { L::default() } else { margin }));
 }
 
@@ -143,4 +156,20 @@ fn quarters<L: Lane>((side, whole): Split<L>, totals: Split<L>, at: usize) -> [B
     let side_failing = Block::splat(totals.0[at].0[TOTAL]).minus(side[at]);
     let whole_failing = Block::splat(totals.1[at].0[TOTAL]).minus(whole[at]);
     [side[at], side_failing, whole[at].minus(side[at]), whole_failing.minus(side_failing)]
+}
+
+/// One lane of [`quarters`].
+#[inline]
+pub(super) fn quarter<L: Lane>(
+    (side, whole): Split<L>,
+    at: usize,
+    lane: usize,
+    rest: bool,
+    passes: bool,
+) -> i64 {
+    let sum = |lane: usize| {
+        let side = side[at].0[lane].to_i64();
+        if rest { whole[at].0[lane].to_i64() - side } else { side }
+    };
+    if passes { sum(lane) } else { sum(TOTAL) - sum(lane) }
 }

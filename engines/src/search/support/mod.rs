@@ -9,8 +9,11 @@
 //! - [`table`] merges the cells for a support that passed.
 //! - [`stock`] says how often each of its predicates is tested. The class then arranges those tests.
 
+mod answers;
 mod family;
+mod finding;
 mod lanes;
+mod layer;
 mod margins;
 pub(crate) mod rounds;
 mod sieve;
@@ -22,7 +25,8 @@ use paretree_model::{PredicateId, Problem, Stopped};
 use rayon::prelude::*;
 
 use self::family::Catalog;
-use self::rounds::{Rank, Round, Runner};
+use self::margins::Margins;
+use self::rounds::{Rank, Round, Runner, Score};
 use self::sieve::Sieve;
 use self::stock::Stock;
 use self::table::Table;
@@ -35,29 +39,41 @@ pub(crate) type Arrange = fn(&Problem, Stock, Runner) -> Result<(), Stopped>;
 pub(crate) struct Supports<'a> {
     problem: &'a Problem,
     catalog: Catalog<'a>,
+    memory_limit: usize,
 }
 
 impl<'a> Supports<'a> {
     pub fn new(problem: &'a Problem, options: &Options) -> Self {
-        Self { problem, catalog: Catalog::new(problem, options.memory_limit) }
+        Self { problem, catalog: Catalog::new(problem), memory_limit: options.memory_limit }
     }
 
     /// Tries every support and stock that the round's costs allow, small supports first.
     pub fn search(&self, round: &Round, arrange: Arrange) -> Result<(), Stopped> {
+        let sets = answers::label_sets(self.problem, round);
         let mut started = 0;
         for size in 1..=round.max_size().min(self.catalog.len()).min(Stock::MAX_PREDICATES) {
             let tasks = sieve::tasks(&self.catalog, size);
-            (started..).zip(&tasks).par_bridge().try_for_each(|(number, task)| {
-                let mut runner = round.runner(Rank { task: number, job: 0 })?;
-                let mut try_support =
-                    |support: &[PredicateId], runner: &mut Runner| self.try_support(support, runner, arrange);
-                if self.catalog.margins.are_narrow() {
-                    Sieve::<i16>::new(&self.catalog, task, &mut runner, &mut try_support).run()
-                } else {
-                    Sieve::<i32>::new(&self.catalog, task, &mut runner, &mut try_support).run()
+            for (labels, bound) in &sets {
+                let numbers = started..started + tasks.len();
+                started = numbers.end;
+                if round.runner(Rank { task: numbers.start, job: 0 })?.limit() < *bound as Score {
+                    continue;
                 }
-            })?;
-            started += tasks.len();
+                let margins = Margins::new(&self.problem.cells, labels, self.memory_limit);
+                numbers.zip(&tasks).par_bridge().try_for_each(|(number, task)| {
+                    let runner = &mut round.runner(Rank { task: number, job: 0 })?;
+                    let found = &|support: &[PredicateId], table: &dyn Fn() -> Table, runner: &mut Runner| {
+                        self.try_support(support, table, runner, arrange)
+                    };
+                    if runner.limit() < *bound as Score {
+                        Ok(())
+                    } else if margins.narrow {
+                        Sieve::<i16>::new((&self.catalog, &margins), task, runner, found).run()
+                    } else {
+                        Sieve::<i32>::new((&self.catalog, &margins), task, runner, found).run()
+                    }
+                })?;
+            }
         }
         Ok(())
     }
@@ -65,6 +81,7 @@ impl<'a> Supports<'a> {
     fn try_support(
         &self,
         support: &[PredicateId],
+        table: &dyn Fn() -> Table,
         runner: &mut Runner,
         arrange: Arrange,
     ) -> Result<(), Stopped> {
@@ -73,8 +90,8 @@ impl<'a> Supports<'a> {
         if stocks.peek().is_none() {
             return Ok(());
         }
-        let table = Table::new(self.problem, support);
-        runner.spend(self.problem.cells.len() * support.len())?;
+        let table = table();
+        runner.poll()?;
         while stocks.peek().is_some() && table.floor <= runner.limit() {
             let jobs: Vec<_> = stocks.by_ref().take(256).map(|counts| (runner.next_job(), counts)).collect();
             jobs.into_par_iter().with_max_len(1).try_for_each(|(rank, counts)| {

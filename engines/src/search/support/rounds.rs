@@ -99,7 +99,8 @@ pub(crate) struct Round<'a> {
     budget: &'a Budget,
     /// The costs in question. No cheaper model is within a runner's limit.
     pub costs: RangeInclusive<Cost>,
-    to_beat: Loss,
+    /// The least loss of the cheaper models.
+    pub to_beat: Loss,
     best: Mutex<Option<(Rank, Point)>>,
 }
 

@@ -10,9 +10,13 @@ use std::ops::Range;
 
 use paretree_model::{Cost, PredicateId, Stopped};
 
-use super::family::{Batch, Catalog, Family};
+use super::family::{Batch, Catalog, Family, Step};
+use super::finding::Finding;
 use super::lanes::{self, Mask, Source, Split, TOTAL};
+use super::layer::Layer;
+use super::margins::Margins;
 use super::rounds::{Runner, Score};
+use super::table::Table;
 use crate::search::space::{Block, Lane};
 
 /// The supports of one size that end in one batch and start in one family.
@@ -26,26 +30,13 @@ pub(super) struct Task<'a> {
 /// Tasks that together cover each support of this size once.
 pub(super) fn tasks<'a>(catalog: &'a Catalog, size: usize) -> Vec<Task<'a>> {
     let mut tasks = Vec::new();
-    for batch in &catalog.batchs {
+    for batch in &catalog.batches {
         let prefix = size - usize::from(!batch.steps.is_empty());
         let fits = |family: &&Family| family.steps.start + size <= batch.steps.end;
         let firsts = if prefix == 0 { 1 } else { catalog.families.iter().take_while(fits).count() };
         tasks.extend((0..firsts).map(|first| Task { batch, first: first..first + 1, prefix }));
     }
     tasks
-}
-
-/// The cells grouped by the levels of the features chosen so far.
-#[derive(Default)]
-struct Layer {
-    /// The last of those features.
-    family: usize,
-    /// The group of each cell. Groups are numbered level by level.
-    groups: Vec<u32>,
-    /// For each group, the group of the layer before that holds it.
-    parents: Vec<u32>,
-    /// The first group of each level, and the number of groups.
-    starts: Vec<usize>,
 }
 
 /// The sums for the groups of a layer, while the next feature's predicates are swept.
@@ -66,10 +57,12 @@ struct Open {
     width: usize,
 }
 
-type Found<'a> = &'a mut dyn FnMut(&[PredicateId], &mut Runner) -> Result<(), Stopped>;
+/// Takes a support that passed, and a way to get its table.
+type Found<'a> = &'a dyn Fn(&[PredicateId], &dyn Fn() -> Table, &mut Runner) -> Result<(), Stopped>;
 
 pub(super) struct Sieve<'a, 'r, L> {
     catalog: &'a Catalog<'a>,
+    margins: &'a Margins,
     task: &'a Task<'a>,
     masks: &'a [Mask],
     runner: &'a mut Runner<'r>,
@@ -77,7 +70,8 @@ pub(super) struct Sieve<'a, 'r, L> {
     /// Layer `n` groups by the first `n` features.
     layers: Vec<Layer>,
     sums: Vec<Sums<L>>,
-    support: Vec<PredicateId>,
+    /// The predicate that is fixed for each feature.
+    swept: Vec<&'a Step>,
     /// The cost of the predicate in each lane, and the highest.
     lane_costs: Vec<Cost>,
     dearest: Cost,
@@ -85,19 +79,25 @@ pub(super) struct Sieve<'a, 'r, L> {
 }
 
 impl<'a, 'r, L: Lane> Sieve<'a, 'r, L> {
-    pub fn new(catalog: &'a Catalog, task: &'a Task, runner: &'a mut Runner<'r>, found: Found<'a>) -> Self {
+    pub fn new(
+        (catalog, margins): (&'a Catalog, &'a Margins),
+        task: &'a Task,
+        runner: &'a mut Runner<'r>,
+        found: Found<'a>,
+    ) -> Self {
         let mut layers: Vec<_> = (0..=task.prefix).map(|_| Layer::default()).collect();
-        (layers[0].groups, layers[0].parents) = (vec![0; catalog.problem.cells.len()], vec![0]);
+        layers[0] = Layer::whole(catalog.problem.cells.len());
         let steps = &catalog.steps[task.batch.steps.clone()];
         Self {
             catalog,
+            margins,
             task,
             masks: catalog.masks(task.batch),
             runner,
             found,
             layers,
             sums: (0..=task.prefix).map(|_| Sums::default()).collect(),
-            support: vec![PredicateId(0); task.prefix],
+            swept: vec![&catalog.steps[0]; task.prefix],
             lane_costs: steps.iter().map(|step| catalog.problem.predicate(step.predicate).cost).collect(),
             dearest: steps
                 .iter()
@@ -124,9 +124,9 @@ impl<'a, 'r, L: Lane> Sieve<'a, 'r, L> {
         let (catalog, batch) = (self.catalog, &self.task.batch.steps);
         if depth == self.task.prefix {
             self.sum_cells(depth)?;
-            let whole = &self.sums[depth].whole;
-            let (passing, _) = self.weigh((whole, whole), self.affordable(spare));
-            return self.report(depth, passing);
+            let whole = std::mem::take(&mut self.sums[depth].whole);
+            let (passing, _) = self.weigh((&whole, &whole), self.affordable(spare));
+            return self.report(depth, (&whole, &whole), passing);
         }
         let later = self.task.prefix - depth - usize::from(batch.is_empty());
         let mut summed = false;
@@ -141,7 +141,9 @@ impl<'a, 'r, L: Lane> Sieve<'a, 'r, L> {
             }
             self.layers[depth + 1].family = index;
             if depth + 1 < self.task.prefix || family.wide {
-                self.regroup(depth)?;
+                let (before, after) = self.layers.split_at_mut(depth + 1);
+                after[0].split(&before[depth], family);
+                self.runner.spend(2 * family.cells.len())?;
                 self.choose(depth + 1, index..catalog.families.len(), at + 1, spare - family.cost)?;
                 continue;
             }
@@ -149,7 +151,7 @@ impl<'a, 'r, L: Lane> Sieve<'a, 'r, L> {
                 self.sum_cells(depth)?;
             }
             let lanes = self.affordable(spare - family.cost);
-            self.sweep(depth, Open { lanes, before: batch.end - 1, width: catalog.margins.channels }, None)?;
+            self.sweep(depth, Open { lanes, before: batch.end - 1, width: self.margins.channels }, None)?;
         }
         Ok(())
     }
@@ -162,7 +164,7 @@ impl<'a, 'r, L: Lane> Sieve<'a, 'r, L> {
         let mut sums = std::mem::take(&mut self.sums[depth]);
         let Sums { whole, side, both } = &mut sums;
         if let Some(parts) = parts {
-            reset(whole, self.layers[depth].parents.len() * open.width);
+            reset(whole, self.layers[depth].len() * open.width);
             lanes::add_parts(whole, parts, &self.layers[depth + 1].parents, open.width);
         }
         // How much the best lane must still gain. A step cannot add more than its spread.
@@ -178,7 +180,7 @@ impl<'a, 'r, L: Lane> Sieve<'a, 'r, L> {
                 lanes::add_parts(side, &parts[groups.start * open.width..], &parents[groups], open.width);
             } else {
                 lanes::add_cells(side, self.source(depth), family.cells_in(&step.levels));
-                self.runner.spend(family.cells_in(&step.levels).len() * open.width)?;
+                self.runner.spend(family.cells_in(&step.levels).len() * 2)?;
             }
             lacking = if step.fresh { 0 } else { lacking - step.spread };
             if lacking > 0 {
@@ -191,9 +193,9 @@ impl<'a, 'r, L: Lane> Sieve<'a, 'r, L> {
             if lanes == 0 {
                 continue;
             }
-            self.support[depth] = step.predicate;
-            if depth == 0 || catalog.families[self.layers[depth].family].steps.len() == 1 {
-                self.report(depth, lanes)?;
+            self.swept[depth] = step;
+            if depth == 0 || catalog.families[self.layers[depth].family].plain {
+                self.report(depth, (side, whole), lanes)?;
             } else {
                 lanes::split(both, side, whole, open.width);
                 self.sweep(depth - 1, Open { lanes, before: at, width: 2 * open.width }, Some(both))?;
@@ -203,65 +205,39 @@ impl<'a, 'r, L: Lane> Sieve<'a, 'r, L> {
         Ok(())
     }
 
-    /// Hands on the supports of these lanes. The first `depth` features have only one predicate each.
-    fn report(&mut self, depth: usize, lanes: Mask) -> Result<(), Stopped> {
-        let Catalog { steps, families, .. } = self.catalog;
-        for (predicate, layer) in self.support.iter_mut().zip(&self.layers[1..=depth]) {
-            *predicate = steps[families[layer.family].steps.start].predicate;
-        }
+    /// Hands on the supports of these lanes. The first `depth` features are plain.
+    fn report(&mut self, depth: usize, sums: Split<L>, lanes: Mask) -> Result<(), Stopped> {
+        let Catalog { steps, families, problem, .. } = self.catalog;
+        let plain = self.layers[1..=depth].iter().map(|layer| &steps[families[layer.family].steps.start]);
+        let (members, swept) = (&self.layers[depth].members, &self.swept[depth..]);
+        let mut support: Vec<_> = plain.chain(swept.iter().copied()).map(|step| step.predicate).collect();
         for lane in each(lanes) {
-            self.support.extend(steps[self.task.batch.steps.clone()].get(lane).map(|step| step.predicate));
-            (self.found)(&self.support, self.runner)?;
-            self.support.truncate(self.task.prefix);
+            support.extend(steps[self.task.batch.steps.clone()].get(lane).map(|step| step.predicate));
+            let finding = Finding { margins: self.margins, support: &support, members, swept, sums, lane };
+            (self.found)(&support, &|| finding.table(problem), self.runner)?;
+            support.truncate(self.task.prefix);
         }
         Ok(())
     }
 
-    /// Splits the groups of a layer by the levels of the next feature.
-    fn regroup(&mut self, depth: usize) -> Result<(), Stopped> {
-        let [old, new, ..] = &mut self.layers[depth..] else { unreachable!("each feature has a layer") };
-        let family = &self.catalog.families[new.family];
-        new.groups.resize(old.groups.len(), 0);
-        new.parents.clear();
-        new.starts.clear();
-        // One more than the latest part of each old group.
-        let mut latest = vec![0; old.parents.len()];
-        for level in family.starts.windows(2) {
-            let start = new.parents.len();
-            new.starts.push(start);
-            for &cell in &family.cells[level[0]..level[1]] {
-                let parent = old.groups[cell as usize];
-                let part = &mut latest[parent as usize];
-                if *part as usize <= start {
-                    new.parents.push(parent);
-                    *part = new.parents.len() as u32;
-                }
-                new.groups[cell as usize] = *part - 1;
-            }
-        }
-        new.starts.push(new.parents.len());
-        self.runner.spend(2 * family.cells.len())
-    }
-
     fn sum_cells(&mut self, depth: usize) -> Result<(), Stopped> {
         let mut whole = std::mem::take(&mut self.sums[depth].whole);
-        let (cells, channels) = (&self.catalog.families[0].cells, self.catalog.margins.channels);
-        reset(&mut whole, self.layers[depth].parents.len() * channels);
+        let (cells, channels) = (&self.catalog.families[0].cells, self.margins.channels);
+        reset(&mut whole, self.layers[depth].len() * channels);
         lanes::add_cells(&mut whole, self.source(depth), cells);
         self.sums[depth].whole = whole;
-        self.runner.spend(cells.len() * channels)
+        self.runner.spend(2 * cells.len())
     }
 
     fn source(&self, depth: usize) -> Source<'_> {
-        let margins = &self.catalog.margins;
         let groups = &self.layers[depth].groups;
-        Source { channels: margins.channels, margins: &margins.of_cells, masks: self.masks, groups }
+        Source { terms: &self.margins.terms, masks: self.masks, groups }
     }
 
     /// Those of `lanes` whose floor is within the limit, and the gain that the best of them lacks for that.
     #[inline]
     fn weigh(&self, sums: Split<L>, lanes: Mask) -> (Mask, Score) {
-        let (margins, mut gains) = (&self.catalog.margins, Block::default());
+        let (margins, mut gains) = (self.margins, Block::default());
         let needed = margins.needed(self.runner.limit());
         let best = lanes::gains(&mut gains, sums, margins.channels, lanes);
         if best < needed {

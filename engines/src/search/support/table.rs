@@ -27,9 +27,22 @@ pub(crate) struct Table {
 }
 
 impl Table {
-    pub fn new(problem: &Problem, support: &[PredicateId]) -> Self {
-        let cells = &problem.cells;
-        let labels = cells.labels();
+    /// A table with no rows yet.
+    pub(super) fn empty(problem: &Problem, support: &[PredicateId], base: Score) -> Self {
+        const USUAL_ROWS: usize = 32;
+        Self {
+            predicates: support.to_vec(),
+            arities: support.iter().map(|&id| problem.predicate(id).arity).collect(),
+            channels: problem.cells.labels() - 1,
+            margins: Vec::with_capacity(USUAL_ROWS),
+            base,
+            floor: base,
+            branches: Vec::with_capacity(USUAL_ROWS * support.len()),
+        }
+    }
+
+    pub(super) fn from_cells(problem: &Problem, support: &[PredicateId]) -> Self {
+        let (cells, labels) = (&problem.cells, problem.cells.labels());
         let (keys, count) = keys(problem, support);
         let (mut votes, mut member) = (vec![0; count * labels], vec![0; count]);
         let mut weight = 0;
@@ -40,19 +53,21 @@ impl Table {
                 votes[key * labels + label.index()] += vote as Score;
             }
         }
-        let (mut margins, mut branches) = (Vec::with_capacity(votes.len()), Vec::new());
-        let mut base = weight;
+        let mut table = Self::empty(problem, support, weight - votes.iter().step_by(labels).sum::<Score>());
         for (votes, cell) in votes.chunks_exact(labels).zip(member) {
-            base -= votes[0];
-            if votes.iter().any(|&vote| vote != votes[0]) {
-                margins.extend(votes[1..].iter().map(|vote| vote - votes[0]));
-                branches.extend(support.iter().map(|&id| problem.branch(id, cell)));
-            }
+            table.push(votes, support.iter().map(|&id| problem.branch(id, cell)));
         }
-        let channels = labels - 1;
-        let floor = base - margins.chunks_exact(channels).map(gain).sum::<Score>();
-        let arities = support.iter().map(|&id| problem.predicate(id).arity).collect();
-        Self { predicates: support.to_vec(), arities, channels, margins, base, floor, branches }
+        table
+    }
+
+    /// Adds the row for a new combination of branches, unless its votes are all alike.
+    #[inline]
+    pub(super) fn push(&mut self, votes: &[Score], branches: impl Iterator<Item = Branch>) {
+        if votes.iter().any(|&vote| vote != votes[0]) {
+            self.margins.extend(votes[1..].iter().map(|vote| vote - votes[0]));
+            self.branches.extend(branches);
+            self.floor -= gain(&self.margins[self.margins.len() - self.channels..]);
+        }
     }
 
     pub fn rows(&self) -> usize {
