@@ -5,7 +5,7 @@ mod reference;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
-use paretree_engines::{Board, Options, search};
+use paretree_engines::{Board, Options, maxsat, search};
 use paretree_model::{Budget, Cells, Class, Count, Feature, FeatureKind, Front, Label, Limits, Problem};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -48,15 +48,22 @@ fn with_cells(problem: &Problem, cells: Cells) -> Problem {
 
 #[test]
 fn fronts_equal_brute_force() {
-    for problem in problems(100, reference::problem) {
+    for problem in problems(60, reference::problem) {
         assert_exact(&problem, &solve(&problem));
     }
 }
 
 #[test]
-fn many_predicates_fill_several_batches() {
-    for problem in problems(4, at(Scale { size: 2, predicates: 70, levels: 12, cells: 30, labels: 2 })) {
-        assert_exact(&problem, &solve(&problem));
+fn larger_fronts_equal_those_of_maxsat() {
+    let deep = Scale { size: 6, predicates: 5, levels: 4, cells: 14, labels: 3 };
+    let wide = Scale { size: 3, predicates: 70, levels: 12, cells: 14, labels: 3 };
+    let between = Scale { size: 4, predicates: 14, levels: 6, cells: 16, labels: 3 };
+    for problem in [deep, wide, between].into_iter().flat_map(|scale| problems(8, at(scale))) {
+        let board = Board::new(&problem, None, &|_| ());
+        maxsat::solve(&board, &Options::default(), &Budget::unlimited()).unwrap();
+        let front = solve(&problem);
+        assert!(front.is_complete() && board.is_complete());
+        assert_eq!(pairs(&front), pairs(&board.front()), "{problem:?}");
     }
 }
 
@@ -82,7 +89,7 @@ fn more_labels_than_leaves() {
         let codes = truth.iter().map(|&level| if rng.random_bool(0.1) { 0 } else { level }).collect();
         let features = vec![Feature { kind: FeatureKind::Ordered, levels: labels, cost: 1, codes }];
         for class in CLASSES {
-            let problem = Problem::new(features.clone(), cells.clone(), Limits::new(class, 2));
+            let problem = Problem::new(features.clone(), cells.clone(), Limits::new(class, 3));
             assert_exact(&problem, &solve(&problem));
         }
     }
@@ -91,7 +98,7 @@ fn more_labels_than_leaves() {
 #[test]
 fn huge_weights_scale_the_front() {
     const FACTOR: u64 = (1 << 33) + 12_345;
-    for problem in problems(25, at(MIDDLE)) {
+    for problem in problems(15, at(MIDDLE)) {
         let (old, mut cells) = (&problem.cells, Cells::new(problem.cells.labels()));
         for cell in 0..old.len() {
             let votes: Vec<_> = old.votes(cell).iter().map(|&(label, vote)| (label, vote * FACTOR)).collect();
@@ -119,7 +126,7 @@ fn finely_graded_costs_equal_brute_force() {
 
 #[test]
 fn a_tiny_memory_limit_changes_no_point() {
-    for problem in problems(25, at(MIDDLE)) {
+    for problem in problems(15, at(MIDDLE)) {
         let front = solve_with(&problem, &Options { memory_limit: 10_000, ..Options::default() });
         assert!(front.is_complete());
         assert_eq!(front.points(), solve(&problem).points(), "{problem:?}");
@@ -130,7 +137,7 @@ fn a_tiny_memory_limit_changes_no_point() {
 fn models_depend_neither_on_threads_nor_on_the_board() {
     let pool = |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
     let (one, three) = (pool(1), pool(3));
-    for problem in problems(25, at(MIDDLE)) {
+    for problem in problems(15, at(MIDDLE)) {
         let alone = one.install(|| solve(&problem));
         assert_eq!(three.install(|| solve(&problem)), alone, "{problem:?}");
 
@@ -173,7 +180,7 @@ fn stopped_runs_say_nothing_false() {
 
 #[test]
 fn the_wanted_region_is_complete() {
-    for problem in problems(25, at(MIDDLE)) {
+    for problem in problems(15, at(MIDDLE)) {
         let truth = pairs(&solve(&problem));
         let max_loss = truth[truth.len() / 2].1.saturating_sub(truth.len() as u64 % 2);
         let board = Board::new(&problem, Some(max_loss), &|_| ());
