@@ -2,8 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::pac::Claims;
-use crate::render::{Percent, Style, Words, front_table, model_text, put, status, terminal};
+use crate::render::{Percent, Style, Words, claim, front_table, model_text, put, status, terminal};
 use crate::report::{ClassFront, Point, Report};
 
 pub(super) fn section(report: &Report, front: &ClassFront, point: &Point) -> String {
@@ -36,7 +35,7 @@ pub(super) fn section(report: &Report, front: &ClassFront, point: &Point) -> Str
         put!(out, "- {}\n", literal(&note));
     }
     put!(out, "\n### The front\n\n{}\n", table(&front_table(report, front)));
-    put!(out, "{} {}\n", literal(&report.claims.sentence()), Claims::CAVEAT);
+    put!(out, "{}\n", literal(&claim(&report.claims)));
     if let Some(basis) = &report.claims.intervals {
         put!(out, "\n{}\n", basis.sentence());
     }

@@ -10,6 +10,7 @@ use unicode_width::UnicodeWidthChar;
 use super::terminal;
 
 pub(super) const FAMILY: &str = "'Helvetica Neue',Helvetica,Arial,'Liberation Sans','DejaVu Sans',sans-serif";
+const COMPARISONS: [char; 3] = ['<', '≤', '≥'];
 const BOLD_WIDENING: f32 = 1.14;
 
 /// The width of each ASCII character at size 1.
@@ -60,7 +61,8 @@ impl Font {
     }
 }
 
-/// Lines no wider than `most`. They break after a space, or else after `_`, `-` or `/`, or else anywhere.
+/// Lines no wider than `most`. They break at a space, if possible outside a comparison, or else
+/// after `_`, `-` or `/`, or else anywhere.
 pub(super) fn wrap(text: &str, most: f32, advance: impl Fn(char) -> f32) -> impl Iterator<Item = &str> {
     let mut rest = text.trim_matches(' ');
     std::iter::from_fn(move || {
@@ -71,7 +73,11 @@ pub(super) fn wrap(text: &str, most: f32, advance: impl Fn(char) -> f32) -> impl
         });
         let end = overflow.map_or(rest.len(), |(at, char)| {
             let after = |found: usize| found + 1;
-            let space = if char == ' ' { Some(at) } else { rest[..at].rfind(' ') };
+            let spaces = || rest[..at + char.len_utf8()].rmatch_indices(' ').map(|(space, _)| space);
+            let outside_comparison = |&space: &usize| {
+                !rest[..space].ends_with(COMPARISONS) && !rest[space + 1..].starts_with(COMPARISONS)
+            };
+            let space = spaces().find(outside_comparison).or_else(|| spaces().next());
             space.or_else(|| rest[..at].rfind(['_', '-', '/']).map(after)).unwrap_or(at)
         });
         let line = rest[..end].trim_end_matches(' ');

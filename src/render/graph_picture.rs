@@ -12,9 +12,9 @@ use crate::report::{Edge, Place, Point, edges};
 
 /// A top-down picture that is wider than this is drawn from left to right, if that is narrower.
 const WIDEST_TOP_DOWN: i32 = 980;
-const WIDEST_TEST: i32 = 190;
-const WIDEST_BRANCH: i32 = 150;
-const GAP: i32 = 12;
+const WIDEST_TEST: i32 = 220;
+const WIDEST_BRANCH: i32 = 190;
+const GAP: i32 = 14;
 /// The last stretch of a line into a box is straight, so that its arrowhead sits square.
 const APPROACH: i32 = 7;
 

@@ -9,8 +9,9 @@ use itertools::Itertools;
 
 /// A search for fewer crossings takes cubic time, so larger diagrams keep their order.
 const MOST_ITEMS_TO_UNTANGLE: usize = 150;
-/// One crossing is as bad as this much extra length.
-const CROSSING: i64 = 250;
+const MOST_PAIRS: usize = 100;
+/// Links must get this much shorter to be worth upsetting the natural order of the branches.
+const WORTH_A_SWAP: i32 = 60;
 
 /// A box. Item 0 is the root.
 #[derive(Clone, Default)]
@@ -71,41 +72,51 @@ pub(super) fn untangle(items: &mut [Item], breadths: &[i32], gap: i32) {
     if items.len() > MOST_ITEMS_TO_UNTANGLE || items.iter().all(|item| item.link.is_none()) {
         return;
     }
+    let swaps = (items.iter().enumerate())
+        .flat_map(|(parent, item)| {
+            (1..item.children.len()).flat_map(move |b| (0..b).map(move |a| (parent, a, b)))
+        })
+        .collect_vec();
     let mut least = tangle(items, breadths, gap);
-    loop {
-        let before = least;
-        for parent in 0..items.len() {
-            for second in 1..items[parent].children.len() {
-                for first in 0..second {
-                    items[parent].children.swap(first, second);
-                    // A small gain is not worth upsetting the natural order of the branches.
-                    match tangle(items, breadths, gap) {
-                        better if better + CROSSING / 4 < least => least = better,
-                        _ => items[parent].children.swap(first, second),
-                    }
-                }
-            }
+    let mut improves = |moves: &[(usize, usize, usize)], least: &mut Tangle| {
+        moves.iter().for_each(|&(parent, a, b)| items[parent].children.swap(a, b));
+        let new = tangle(items, breadths, gap);
+        let is_better = new.crossings < least.crossings
+            || (new.crossings == least.crossings && new.length + WORTH_A_SWAP < least.length);
+        if is_better {
+            *least = new;
+        } else {
+            moves.iter().rev().for_each(|&(parent, a, b)| items[parent].children.swap(a, b));
         }
-        if least == before {
-            return;
-        }
-    }
+        is_better
+    };
+    // Two lines that cross the same third often get past it only together.
+    let pairs = || swaps.iter().cartesian_product(&swaps).filter(|(a, b)| a < b).take(MOST_PAIRS);
+    while swaps.iter().any(|&swap| improves(&[swap], &mut least))
+        || (least.crossings > 0 && pairs().any(|(&a, &b)| improves(&[a, b], &mut least)))
+    {}
 }
 
-fn tangle(items: &[Item], breadths: &[i32], gap: i32) -> i64 {
+/// How often the links cross a line, and how far they go sideways.
+#[derive(Default)]
+struct Tangle {
+    crossings: usize,
+    length: i32,
+}
+
+fn tangle(items: &[Item], breadths: &[i32], gap: i32) -> Tangle {
     let (centres, _) = across(items, breadths, gap);
-    let lines = (items.iter().enumerate())
-        .flat_map(|(from, item)| item.children.iter().chain(&item.link).map(move |&to| (from, to)))
-        .collect_vec();
-    let links = items.iter().enumerate().filter_map(|(from, item)| Some((from, item.link?)));
     let side = |a: usize, b: usize| (centres[a] - centres[b]).signum();
-    links
-        .map(|(from, to)| {
-            let beside = lines.iter().filter(|line| items[line.0].layer == items[from].layer);
-            let crossings = beside.filter(|line| side(line.0, from) * side(line.1, to) < 0).count();
-            crossings as i64 * CROSSING + i64::from((centres[from] - centres[to]).abs())
-        })
-        .sum()
+    let mut tangle = Tangle::default();
+    for (from, item) in items.iter().enumerate() {
+        let Some(to) = item.link else { continue };
+        for (start, beside) in items.iter().enumerate().filter(|(_, other)| other.layer == item.layer) {
+            let ends = beside.children.iter().chain(&beside.link);
+            tangle.crossings += ends.filter(|&&end| side(start, from) * side(end, to) < 0).count();
+        }
+        tangle.length += (centres[from] - centres[to]).abs();
+    }
+    tangle
 }
 
 /// The start and end of each layer. The space after a layer grows with how far its lines go sideways.

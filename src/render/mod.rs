@@ -28,7 +28,7 @@ pub use words::Words;
 
 pub(crate) use page::page_with;
 pub(crate) use palette::Palette;
-pub(crate) use text::{front_table, status};
+pub(crate) use text::{claim, front_table, status};
 
 /// Appends formatted text to a `String`, which cannot fail.
 macro_rules! put {

@@ -18,6 +18,7 @@ const INK: RGBColor = RGBColor(0x1c, 0x24, 0x30);
 const MUTED: RGBColor = RGBColor(0x56, 0x60, 0x70);
 const GRID: RGBColor = RGBColor(0xe6, 0xe9, 0xed);
 const SMALL: Font = Font { size: 12, bold: false };
+const MARK_RADIUS: i32 = 4;
 const KEY_ROW: i32 = 19;
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
@@ -85,24 +86,27 @@ fn draw_on(area: &Area, report: &Report) -> Drawn<Vec<Pixel>> {
     if let Some(ceiling) = report.floor.map(|floor| report.correctness(floor)) {
         draw_dashes(area, at(0.0, ceiling), at(right, ceiling).0)?;
     }
-    let mut places = Vec::new();
-    for front in report.fronts() {
-        area.draw(&PathElement::new(
-            staircase(steps(front), right, at),
-            colour(front.class).stroke_width(2),
-        ))?;
+    // Classes often tie, so each is set a little to the side of its true cost.
+    let step = ((at(1.0, 0.0).0 - at(0.0, 0.0).0) / (report.other_classes.len() as i32 + 2)).clamp(3, 11);
+    let aside = |order: usize, (x, y): Pixel| {
+        (x + step * (2 * order as i32 - report.other_classes.len() as i32) / 2, y)
+    };
+    let weight = if report.other_classes.is_empty() { 2 } else { 1 };
+    for (order, front) in report.fronts().enumerate() {
+        let line = staircase(steps(front), right, at).into_iter().map(|place| aside(order, place));
+        area.draw(&PathElement::new(line.collect_vec(), colour(front.class).stroke_width(weight)))?;
     }
+    let (mut places, recommended) = (Vec::new(), report.recommended().1);
     for (order, front) in report.fronts().enumerate() {
         for point in &front.points {
-            let place = at(point.cost as f64, point.correctness);
-            // Where classes tie, each later mark is smaller and lies on the earlier ones.
-            let radius = 4 + (report.other_classes.len() - order).min(2) as i32;
-            draw_mark(area, place, Mark { class: front.class, proven: point.optimal, radius })?;
+            let place = aside(order, at(point.cost as f64, point.correctness));
+            draw_mark(area, place, Mark { class: front.class, proven: point.optimal })?;
+            if std::ptr::eq(point, recommended) {
+                draw_ring(area, place, 9)?;
+            }
             places.push(place);
         }
     }
-    let recommended = report.recommended().1;
-    draw_ring(area, at(recommended.cost as f64, recommended.correctness), 10)?;
     area.present()?;
     Ok(places)
 }
@@ -115,7 +119,7 @@ fn ranges(report: &Report) -> (Range<f64>, Range<f64>) {
     let low = points().map(|point| point.correctness).fold(1.0, f64::min) * 100.0;
     let high = report.correctness(report.floor.unwrap_or_default()) * 100.0;
     let margin = ((high - low) * 0.05).max(0.05);
-    (-0.03 * dearest..1.04 * dearest, (low - margin).min(high - 1.0)..high + margin)
+    (-0.05 * dearest..1.05 * dearest, (low - margin).min(high - 1.0)..high + margin)
 }
 
 fn steps(front: &ClassFront) -> impl Iterator<Item = (f64, f64)> {
@@ -145,11 +149,11 @@ fn text(size: i32, colour: &'static RGBColor) -> TextStyle<'static> {
 struct Mark {
     class: Class,
     proven: bool,
-    radius: i32,
 }
 
 /// Each class has its own shape. An unproven point is hollow.
-fn draw_mark(area: &Area, (x, y): Pixel, Mark { class, proven, radius: r }: Mark) -> Drawn {
+fn draw_mark(area: &Area, (x, y): Pixel, Mark { class, proven }: Mark) -> Drawn {
+    let r = MARK_RADIUS;
     let (fill, outline) =
         if proven { (colour(class), WHITE.stroke_width(1)) } else { (WHITE, colour(class).stroke_width(2)) };
     let corners = match class {
@@ -171,8 +175,8 @@ fn draw_ring(area: &Area, place: Pixel, radius: i32) -> Drawn {
 
 fn draw_dashes(area: &Area, (left, y): Pixel, right: i32) -> Drawn {
     (left..right)
-        .step_by(14)
-        .try_for_each(|x| area.draw(&PathElement::new([(x, y), ((x + 8).min(right), y)], MUTED)))
+        .step_by(10)
+        .try_for_each(|x| area.draw(&PathElement::new([(x, y), ((x + 6).min(right), y)], MUTED)))
 }
 
 /// The legend, in as many rows as it needs above the plot. Returns its height.
@@ -188,12 +192,12 @@ fn draw_key(area: &Area, report: &Report) -> Drawn<i32> {
         Ok((x - width, y))
     };
     for front in report.fronts() {
-        let words = format!("{} {}", if front.complete { "best" } else { "best found" }, front.class.name());
-        draw_mark(area, entry(&words)?, Mark { class: front.class, proven: true, radius: 4 })?;
+        let words = format!("best {}{}", front.class.name(), if front.complete { "" } else { " found" });
+        draw_mark(area, entry(&words)?, Mark { class: front.class, proven: true })?;
     }
     draw_ring(area, entry("recommended")?, 7)?;
     if let Some(front) = report.fronts().find(|front| front.points.iter().any(|point| !point.optimal)) {
-        draw_mark(area, entry("hollow: unproven")?, Mark { class: front.class, proven: false, radius: 4 })?;
+        draw_mark(area, entry("unproven")?, Mark { class: front.class, proven: false })?;
     }
     if let Some(front) = report.fronts().find(|front| !front.complete) {
         let (x, y) = entry("not yet ruled out")?;
@@ -202,7 +206,7 @@ fn draw_key(area: &Area, report: &Report) -> Drawn<i32> {
     if let Some(floor) = report.floor {
         let (x, y) =
             entry(&format!("limit of these predicates: {}", Percent::rough(report.correctness(floor))))?;
-        draw_dashes(area, (x - 9, y), x + 11)?;
+        draw_dashes(area, (x - 8, y), x + 8)?;
     }
     Ok(y + KEY_ROW / 2)
 }

@@ -8,7 +8,7 @@ use crate::report::Point;
 
 const WIDEST_CONDITIONS: i32 = 520;
 const GAP: i32 = 6;
-const ROW_GAP: i32 = 12;
+const ROW_GAP: i32 = 16;
 const ARROW: i32 = 44;
 
 /// One rule: its opening word, its conditions in lines, and its answer.
@@ -45,6 +45,10 @@ pub(super) fn draw(canvas: &mut Canvas, point: &Point, rules: &Rules<String>) ->
                 x += card.size.0 + GAP;
             }
             (y, end) = (y + line_height + GAP, end.max(x));
+        }
+        if row.lines.len() > 1 {
+            put!(&mut canvas.lines, "M{end} {}h5v{conditions}h-5", top + (height - conditions) / 2);
+            end += 5;
         }
         put!(&mut canvas.lines, "M{end} {}H{}", top + height / 2, right - 1);
         canvas.arrowhead(true);

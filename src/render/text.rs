@@ -62,6 +62,9 @@ pub fn summary(report: &Report, style: Style, all_models: bool) -> String {
         }
         put!(out, "{}\n", table(&rows, style));
     }
+    if let Some(region) = region(report) {
+        put!(out, "{region}\n\n");
+    }
     if all_models {
         let others = report
             .fronts()
@@ -167,9 +170,23 @@ fn titled(report: &Report, point: &Point, style: Style) -> String {
     format!("{}\n{}", style.bold(&title), model_text(report, point, style))
 }
 
+/// The guarantee with what it does not say, or why there is none.
+pub(crate) fn claim(claims: &Claims) -> String {
+    if claims.guarantee.is_some() {
+        format!("{} {}", claims.sentence(), Claims::CAVEAT)
+    } else {
+        claims.sentence()
+    }
+}
+
+/// What the run left out on purpose.
+pub(super) fn region(report: &Report) -> Option<String> {
+    let least = Percent::fine(report.correctness(report.max_loss?));
+    Some(format!("As asked, models below {least} correctness were not looked for, but for the constant."))
+}
+
 fn claims(out: &mut String, claims: &Claims) {
-    let caveat = if claims.guarantee.is_some() { Claims::CAVEAT } else { "" };
-    paragraph(out, &format!("{} {caveat}", claims.sentence()));
+    paragraph(out, &claim(claims));
     if let Some(basis) = &claims.intervals {
         paragraph(out, &basis.sentence());
     }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::apply::{Branches, PARALLEL_ROWS};
 use super::score::{Truth, errors};
-use super::{ClassFront, Examples, FORMAT, Measure, Point, Report, Run};
+use super::{Choice, ClassFront, Examples, FORMAT, Loss, Measure, Point, Report, Run};
 use crate::pac::Claims;
 use crate::predicate::Predicate;
 use crate::table::Samples;
@@ -78,12 +78,27 @@ impl Report {
             meet_unlisted: scorer.branches.unseen().map(|(id, _)| id).collect(),
             predicates,
             floor: fronts.first().map(|(problem, _)| problem.cells.floor().into()),
+            max_loss: None,
             first: classes.next().ok_or_else(|| Error::Input("no class of models was asked for".into()))?,
             other_classes: classes.collect(),
             claims: Claims::default(),
             examples,
             run: Run { version: env!("CARGO_PKG_VERSION").to_owned(), ..findings.run },
         })
+    }
+
+    /// Records that only models of at most this loss were asked for. A front is then complete when, at
+    /// every cost, the bound meets the best model or rules out all that were asked for.
+    pub fn restrict(&mut self, max_loss: model::Loss) {
+        let max_loss = Loss::from(max_loss);
+        self.max_loss = Some(max_loss);
+        for front in self.fronts_mut() {
+            // Over the costs that share a bound, the cheapest has the largest gap.
+            let starts = std::iter::once(0).chain(front.lower_bounds.iter().map(|bound| bound.0 + 1));
+            front.complete = starts.zip(&front.lower_bounds).all(|(cost, &(_, bound))| {
+                bound > max_loss || front.choose(Choice::Cost(cost)).is_ok_and(|best| bound >= best.loss)
+            });
+        }
     }
 }
 

@@ -60,6 +60,9 @@ pub struct Report {
     /// The loss that no model over the run's predicates can avoid, however large.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub floor: Option<Loss>,
+    /// Models of a higher loss were not asked for, and `complete` does not speak of them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_loss: Option<Loss>,
     /// The front of the first class.
     #[serde(flatten)]
     pub first: ClassFront,

@@ -28,7 +28,10 @@ impl Report {
         require((1..=MAX_COUNT).contains(&self.samples), "the number of samples is impossible")?;
         let labels: FxHashSet<_> = self.labels.iter().map(String::as_str).collect();
         require(labels.len() == self.labels.len(), "a label is listed twice")?;
-        require(self.floor.is_none_or(|floor| is_share(self.correctness(floor))), "the floor is impossible")?;
+        require(
+            self.floor.iter().chain(&self.max_loss).all(|&loss| is_share(self.correctness(loss))),
+            "a loss is impossible",
+        )?;
         for (index, predicate) in self.predicates.iter().enumerate() {
             predicate.check().map_err(|fault| format!("predicate {index}: {fault}"))?;
         }

@@ -7,9 +7,8 @@ mod model;
 
 use super::escape::Xml;
 use super::figures::{Count, Percent, counted, interval};
-use super::{Words, picture, plot, put, status};
+use super::{Words, claim, picture, plot, put, status};
 use crate::Result;
-use crate::pac::Claims;
 use crate::report::{ClassFront, Point, RECOMMENDATION_RULE, Report};
 
 /// The page of a report.
@@ -22,8 +21,8 @@ pub fn page(report: &Report) -> Result<String> {
 pub(crate) fn page_with(report: &Report, pictures: &[String]) -> Result<String> {
     let out = &mut String::with_capacity(2 * pictures.iter().map(String::len).sum::<usize>() + (1 << 16));
     let title = match &report.label {
-        Some(label) => format!("How the black box decides “{label}”"),
-        None => "How the black box decides".to_owned(),
+        Some(label) => format!("The black box’s “{label}”, in simple models"),
+        None => "The black box, in simple models".to_owned(),
     };
     put!(out, include_str!("head.html"), title = Xml(&title), style = include_str!("page.css"));
     lead(out, report);
@@ -76,6 +75,9 @@ fn lead(out: &mut String, report: &Report) {
         );
     }
     put!(out, "</p><p class=\"guarantee\">{}</p>", Xml(&report.claims.sentence()));
+    if let Some(region) = super::text::region(report) {
+        put!(out, "<p class=\"warning\">{}</p>", Xml(&region));
+    }
     if report.fronts().any(|front| !front.complete) {
         out.push_str(
             "<p class=\"warning\">The search did not prove the whole trade-off, so better models may exist. \
@@ -137,7 +139,7 @@ fn points_table(out: &mut String, report: &Report) {
 fn trust(out: &mut String, report: &Report) {
     out.push_str("<section class=\"trust\"><h2>How far to trust this</h2><dl>");
     let mut entry = |term: &str, text: &str| put!(out, "<dt>{term}<dd>{}", Xml(text));
-    entry("Guarantee", &format!("{} {}", report.claims.sentence(), Claims::CAVEAT));
+    entry("Guarantee", &claim(&report.claims));
     if let Some(basis) = &report.claims.intervals {
         entry("On new inputs", &basis.sentence());
     }

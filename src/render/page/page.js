@@ -24,16 +24,13 @@ function choose(model) {
   history.replaceState(null, "", "#" + model.id);
 }
 
-// Spots overlap on a crowded front, so a click means the nearest one. Where classes tie, it takes turns.
+// Spots overlap on a crowded front, so a click means the nearest one.
 function nearest(plot, { clientX, clientY }) {
   const distance = (link) => {
     const { x, y, width, height } = link.querySelector(".spot").getBoundingClientRect();
     return Math.hypot(x + width / 2 - clientX, y + height / 2 - clientY);
   };
-  const spots = [...plot.querySelectorAll("a")];
-  const least = Math.min(...spots.map(distance));
-  const tied = spots.filter((link) => distance(link) < least + 0.01);
-  return tied[(tied.map(modelOf).indexOf(chosen) + 1) % tied.length];
+  return [...plot.querySelectorAll("a")].reduce((best, link) => (distance(link) < distance(best) ? link : best));
 }
 
 document.addEventListener("click", (event) => {
