@@ -6,7 +6,7 @@ use paretree_model::{Budget, Class, Cost, Label, Loss, Model, Problem};
 use rustsat::types::Lit;
 
 use crate::counter::LITERALS_PER_BIT;
-use crate::formula::{Formula, Halt};
+use crate::formula::{Formula, Halt, MAX_LITERALS};
 use crate::graph::GraphShape;
 use crate::rules::RuleShape;
 use crate::slot::Slot;
@@ -53,6 +53,11 @@ impl Shape {
 }
 
 impl<'a> Encoding<'a> {
+    /// A test in constant time that the largest problems fail. [`Self::new`] has the last word.
+    pub fn may_fit(problem: &Problem) -> bool {
+        problem.predicates().len() + problem.cells.len() * problem.features().len() <= MAX_LITERALS
+    }
+
     /// Writes the structure of the class and every limit, except the one on cost. A problem whose cells
     /// would not fit is refused here, before any of them is written.
     pub fn new(problem: &'a Problem, budget: &Budget) -> Result<Self, Halt> {

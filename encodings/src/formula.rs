@@ -9,7 +9,7 @@ use rustsat::instances::{BasicVarManager, ManageVars};
 use rustsat::types::{Clause, Lit};
 
 /// The most literals in a formula.
-const MAX_LITERALS: usize = 12_000_000;
+pub(crate) const MAX_LITERALS: usize = 12_000_000;
 /// Up to this many literals exclude each other pair by pair.
 const PAIRWISE: usize = 8;
 

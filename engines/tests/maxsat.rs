@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use itertools::Itertools;
 use paretree_encodings::{Counter, Encoding, Formula, Objective, WcnfError, write_wcnf};
-use paretree_engines::{Board, Options, maxsat};
+use paretree_engines::{Board, Options, maxsat, search};
 use paretree_model::{
     Budget, Cells, Class, Cost, Feature, FeatureKind, Front, Label, Limits, Loss, Paths, Point, Problem,
 };
@@ -19,9 +19,12 @@ use rustsat::types::TernaryVal;
 use rustsat_cadical::CaDiCaL;
 
 /// `PARETREE_SEEDS` asks for a longer run.
-fn problems(seeds: u64) -> impl Iterator<Item = Problem> {
-    let seeds = std::env::var("PARETREE_SEEDS").map_or(seeds, |seeds| seeds.parse().unwrap());
-    (0..seeds).cartesian_product(Class::ALL).map(|(seed, class)| reference::problem(seed, class))
+fn seeds(count: u64) -> std::ops::Range<u64> {
+    0..std::env::var("PARETREE_SEEDS").map_or(count, |count| count.parse().unwrap())
+}
+
+fn problems(count: u64) -> impl Iterator<Item = Problem> {
+    seeds(count).cartesian_product(Class::ALL).map(|(seed, class)| reference::problem(seed, class))
 }
 
 fn finish(board: &Board, budget: &Budget) -> Front {
@@ -227,4 +230,16 @@ fn a_problem_too_large_is_refused() {
     assert!(refusal.0.contains("--engine search"));
     let mut file = Vec::new();
     assert!(matches!(write_wcnf(&problem, &mut file), Err(WcnfError::TooLarge(_))) && file.is_empty());
+}
+
+/// Beyond the reach of the brute force, each engine is the other's test.
+#[test]
+fn larger_fronts_equal_those_of_the_search() {
+    let scale = Scale { size: 5, predicates: 6, levels: 5, cells: 14, labels: 3 };
+    for (seed, class) in seeds(8).cartesian_product(Class::ALL) {
+        let problem = reference::problem_at(seed, class, scale);
+        let board = Board::new(&problem, None, &|_| ());
+        search::solve(&board, &Options::default(), &Budget::unlimited()).unwrap();
+        assert_eq!(reference::pairs(&solve(&problem)), reference::pairs(&board.front()), "{problem:?}");
+    }
 }

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use paretree_encodings::{Halt, Objective};
 use paretree_model::{Budget, Cost, Point, Problem};
 
-use super::Question;
+use super::climb::Question;
 use super::oracle::{Oracle, Support};
 
 /// The most cases for one question.

@@ -8,7 +8,7 @@ use rustsat::solvers::{ControlSignal, Solve, SolveIncremental, SolverResult, Ter
 use rustsat::types::{Lit, TernaryVal};
 use rustsat_cadical::CaDiCaL;
 
-use super::Question;
+use super::climb::Question;
 
 /// The questions are many, short and alike, so what CaDiCaL does for one long search does not pay.
 const OPTIONS: [(&str, i32); 8] = [
