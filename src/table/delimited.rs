@@ -8,7 +8,7 @@ use super::Dialect;
 use super::batches::Batches;
 use super::gather::{Gathered, Piece};
 use super::header::{self, Header};
-use super::read::{Plan, Raw, Take};
+use super::plan::{Plan, Raw, Take};
 use super::rows::{Batch, Fault};
 use super::source::Source;
 use crate::{Error, Result, limits};
@@ -71,7 +71,8 @@ impl<'a> Delimited<'a> {
             if wave.len() < WAVE {
                 columns.iter_mut().enumerate().try_for_each(join)?;
                 self.blank_rows = blank;
-                return Ok((rows, columns.into_iter().map(Gathered::finish).collect()));
+                let finished = columns.into_iter().zip(plans).map(|(column, plan)| column.finish(plan.take));
+                return Ok((rows, finished.collect()));
             }
             columns.par_iter_mut().enumerate().try_for_each(join)?;
         }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::header::NOT_UTF8;
-use super::read::{Plan, Raw, Take};
+use super::plan::{Plan, Raw, Take};
 use super::rows::{Fault, Rows};
 use super::spelling::{plain_number, trim};
 use super::{Decimal, Dialect, Interner, Numbers, Texts, Values, Written};
@@ -95,8 +95,9 @@ impl Gathered {
     }
 
     /// `None` if some pieces were numbers and others text: the numbers have lost their spelling.
-    pub fn finish(self) -> Option<Raw> {
+    pub fn finish(self, take: Take) -> Option<Raw> {
         let values = match self.texts {
+            None if take == Take::Text => Values::Categories(Texts::default()),
             None => Values::Numbers(self.numbers),
             Some(texts) if self.numbers.is_empty() => Values::Categories(texts.finish()),
             Some(_) => return None,

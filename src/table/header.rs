@@ -25,6 +25,8 @@ pub(super) struct Header {
     pub delimiter: u8,
     /// The decimal mark, if the user or the first rows tell it.
     pub decimal: Option<Decimal>,
+    /// Whether the file has semicolons and numbers like `1.234`, but nothing that tells the decimal mark.
+    pub doubts_points: bool,
     /// The number of rows above the header.
     pub titles: usize,
 }
@@ -85,11 +87,13 @@ pub(super) fn open(source: &Source, dialect: &Dialect) -> Result<(Header, Batche
     }
     let names = (0..width).map(|column| header.field(column).to_owned()).collect();
     let decimal = dialect.decimal.or_else(|| usual_mark(below));
+    let has_point = |row: &Row| (0..width).any(|at| row.field(at).contains('.') && row.has_number(at));
+    let doubts_points = decimal.is_none() && delimiter == b';' && below.iter().any(has_point);
     let mut top = Cursor::new(top);
     let offset = (skipped + header.end) as u64;
     top.set_position(offset);
     let batches = Batches::new(Box::new(top.chain(text)), offset, Shape { delimiter, width });
-    Ok((Header { names, delimiter, decimal, titles }, batches))
+    Ok((Header { names, delimiter, decimal, doubts_points, titles }, batches))
 }
 
 /// Where each line starts.
@@ -145,7 +149,9 @@ fn count_titles(rows: &[Row]) -> usize {
     let mut widths: Vec<usize> = rows[rows.len() / 2..].iter().map(Row::width).collect();
     widths.sort_unstable();
     let Some(&width) = widths.get(widths.len() / 2) else { return 0 };
-    let first = rows.iter().position(|row| row.filled() * 2 > width).unwrap_or(0);
+    // Reaching the last column tips the balance, for the header of an index and one column.
+    let is_title = |row: &Row| row.filled() * 2 + usize::from(row.width() >= width) <= width;
+    let first = rows.iter().position(|row| !is_title(row)).unwrap_or(0);
     let names_numbers = |pair: &[Row]| {
         let has_numbers = |row: &Row| (0..row.width()).any(|column| row.has_number(column));
         !has_numbers(&pair[0]) && has_numbers(&pair[1])

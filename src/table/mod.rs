@@ -12,6 +12,7 @@ mod names;
 mod numbers;
 mod options;
 mod parquet;
+mod plan;
 mod read;
 mod rows;
 mod source;

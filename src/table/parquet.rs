@@ -14,7 +14,7 @@ use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::schema::types::ColumnDescriptor;
 use rayon::prelude::*;
 
-use super::read::{Plan, Raw, Take};
+use super::plan::{Plan, Raw, Take};
 use super::source::{Content, Source};
 use super::{Dialect, Interner, Values, Written, date_text, quoted};
 use crate::{Error, Result, limits};

@@ -20,12 +20,6 @@ impl Dialect {
     pub(super) fn is_missing_number(&self, text: &str) -> bool {
         self.is_missing(text) || MISSING_NUMBER_WORDS.contains(&text)
     }
-
-    /// Days since 1970, from a date in ISO form or in the user's.
-    pub(super) fn date(&self, text: &str) -> Option<f64> {
-        let own = self.date_format.as_ref().and_then(|format| Date::strptime(format, text).ok());
-        own.map(days).or_else(|| iso_date(text))
-    }
 }
 
 /// A field without the spaces around it, nor the quotes that those spaces hid from the CSV reader.
@@ -61,8 +55,9 @@ pub(super) fn shown_number(text: &str, mark: Decimal) -> Option<(f64, Option<cha
     }
     let (decimal, thousands) = if mark == Decimal::Point { ('.', ',') } else { (',', '.') };
     let unit = text.chars().find(|letter| UNITS.contains(letter));
-    let bracketed = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
-    let (negative, text) = bracketed.map_or_else(|| signed(text), |inside| (true, inside));
+    // Accountants write (5) or 5- for −5.
+    let owed = text.strip_prefix('(').map_or(text.strip_suffix('-'), |rest| rest.strip_suffix(')'));
+    let (negative, text) = owed.map_or_else(|| signed(text), |inside| (true, inside));
     let text = text.strip_prefix(UNITS).or_else(|| text.strip_suffix(UNITS)).unwrap_or(text).trim();
     let (negative, text) = if negative { (true, text) } else { signed(text) };
 
@@ -98,6 +93,26 @@ pub(crate) fn iso_date(text: &str) -> Option<f64> {
     let (day, time) = text.split_at_checked(10)?;
     let timed = matches!(time.as_bytes(), [] | [b'T' | b' ', b'0'..=b'2', b'0'..=b'9', b':', ..]);
     (timed && day.as_bytes()[4] == b'-').then(|| day.parse().ok().map(days))?
+}
+
+/// The forms in which spreadsheets show dates.
+pub(super) const DATE_FORMATS: [&str; 11] = [
+    "%Y/%m/%d",
+    "%Y-%m-%d",
+    "%d.%m.%Y",
+    "%d/%m/%Y",
+    "%m/%d/%Y",
+    "%d-%m-%Y",
+    "%m-%d-%Y",
+    "%d %b %Y",
+    "%d-%b-%Y",
+    "%d %B %Y",
+    "%b %d, %Y",
+];
+
+/// Days since 1970, from a date in this form. `%Y` needs all four digits of the year.
+pub(super) fn formatted_date(text: &str, format: &str) -> Option<f64> {
+    Date::strptime(format, text).ok().filter(|date| date.year() >= 1000).map(days)
 }
 
 /// Whether a text has the shape of a date in some order, such as `01/02/2024` or `1-Feb-24`.

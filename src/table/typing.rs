@@ -1,9 +1,10 @@
 //! Decides what a column of text means. Where two readings are plausible, it refuses to guess.
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::labels::merge_spellings;
-use super::spelling::{resembles_date, shown_number};
+use super::spelling::{DATE_FORMATS, formatted_date, iso_date, resembles_date, shown_number};
 use super::{ColumnType, Decimal, Dialect, Numbers, Texts, Values, quoted};
 
 /// What is wrong with a column, and the first row that shows it.
@@ -15,18 +16,22 @@ pub(super) struct Misfit {
 /// A value for each distinct text: NaN if it is missing, `None` if it does not fit the type.
 type Parsed = Vec<Option<f64>>;
 
+const A_DATE: &str = "an ISO date (2024-03-01) or one in the form of --date-format";
+
 /// A column of text whose type is to be settled.
 pub(super) struct Untyped<'a> {
     pub name: &'a str,
     pub texts: Texts,
     pub dialect: &'a Dialect,
+    /// Whether `1.234` may be above a thousand.
+    pub doubts_points: bool,
 }
 
 impl Untyped<'_> {
     pub fn settle(self, wanted: Option<ColumnType>) -> Result<Values, Misfit> {
         match wanted {
             Some(ColumnType::Number) => self.whole(&self.numbers()?, "a number").map(Values::Numbers),
-            Some(ColumnType::Date) => self.whole(&self.dates(), "an ISO date").map(Values::Dates),
+            Some(ColumnType::Date) => self.whole(&self.dates(), A_DATE).map(Values::Dates),
             Some(ColumnType::Category) => Ok(Values::Categories(self.categories())),
             Some(ColumnType::Boolean) => Ok(self.booleans()),
             None => self.infer(),
@@ -37,7 +42,7 @@ impl Untyped<'_> {
         let counts = self.texts.counts();
         let dates = self.dates();
         if self.mostly_fits(&dates, &counts) && dates.iter().flatten().any(|days| !days.is_nan()) {
-            return self.whole(&dates, "an ISO date").map(Values::Dates);
+            return self.whole(&dates, A_DATE).map(Values::Dates);
         }
         let numbers = self.numbers()?;
         if self.mostly_fits(&numbers, &counts) {
@@ -69,7 +74,18 @@ impl Untyped<'_> {
     }
 
     fn dates(&self) -> Parsed {
-        self.parse(|text| self.dialect.date(text))
+        let format = self.dialect.date_format.as_deref().or_else(|| self.only_date_format());
+        self.parse(|text| iso_date(text).or_else(|| formatted_date(text, format?)))
+    }
+
+    /// The form of the column's dates, if exactly one fits them all: `27/03/2024` tells, `01/02/2024` does not.
+    fn only_date_format(&self) -> Option<&'static str> {
+        let fits = |format: &&str| self.present().all(|text| formatted_date(text, format).is_some());
+        let fitting = DATE_FORMATS.into_iter().filter(fits);
+        fitting
+            .dedup_by(|a, b| self.present().all(|text| formatted_date(text, a) == formatted_date(text, b)))
+            .exactly_one()
+            .ok()
     }
 
     /// The numbers under the decimal mark that fits more of the column, or else under the file's.
@@ -77,14 +93,14 @@ impl Untyped<'_> {
         let (point, comma) = (self.numbers_with(Decimal::Point), self.numbers_with(Decimal::Comma));
         let fitting = |parsed: &Parsed| parsed.iter().flatten().count();
         let differs = |at: usize| point[at].zip(comma[at]).is_some_and(|(a, b)| a != b && !a.is_nan());
-        let has_comma = |at: usize| differs(at) && self.texts.names[at].contains(',');
+        let in_doubt = |at: usize| differs(at) && (self.doubts_points || self.texts.names[at].contains(','));
         let mark = match (fitting(&point).cmp(&fitting(&comma)), self.dialect.decimal) {
             (_, Some(mark)) if (0..point.len()).any(differs) => mark,
             (std::cmp::Ordering::Less, _) => Decimal::Comma,
-            (std::cmp::Ordering::Equal, _) if !point.contains(&None) && (0..point.len()).any(has_comma) => {
-                let cause = "may have a decimal comma or a separator of thousands; give --decimal comma or \
+            (std::cmp::Ordering::Equal, _) if !point.contains(&None) && (0..point.len()).any(in_doubt) => {
+                let cause = "may have a decimal mark or a separator of thousands; give --decimal comma or \
                              --decimal point";
-                return Err(self.misfit(has_comma, cause));
+                return Err(self.misfit(in_doubt, cause));
             }
             _ => Decimal::Point,
         };
@@ -111,7 +127,7 @@ impl Untyped<'_> {
                 None => (words, word_rows) = (words + 1, word_rows + count),
             }
         }
-        word_rows * 10 <= value_rows || (word_rows == 1 && value_rows > 1) || values >= 10.max(2 * words)
+        word_rows * 10 <= value_rows || (word_rows == 1 && value_rows > 1) || values >= 10.max(words / 2)
     }
 
     /// The value of each row, if every text fits.

@@ -90,7 +90,7 @@ fn the_summary_says_what_was_understood() {
     assert_eq!(
         summary.split_once(": ").unwrap().1,
         "2 rows, 3 inputs (1 numeric, 1 boolean, 1 date); 1 missing value; left out an unnamed index column; \
-         label \"y\" with 2 values; delimiter ';'; decimal commas; 1 title row skipped; 1 blank row skipped"
+         label \"y\" (\"a\", \"b\"); delimiter ';'; decimal commas; 1 title row skipped; 1 blank row skipped"
     );
 }
 

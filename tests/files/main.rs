@@ -1,5 +1,6 @@
 //! Tables, specs and predicates: what users write is read as they meant it, or refused with the cause.
 
+mod command;
 mod formats;
 mod fuzz;
 mod parquet;

@@ -108,7 +108,7 @@ fn dates_and_booleans_can_be_declared() {
 #[test]
 fn a_predicate_that_does_not_fit_the_table_is_refused() {
     let declare = |rest: &str| chosen(&format!("[[predicate]]\n{rest}"), "age,town\n1,Bern\n");
-    assert_refused(declare("column = 'Age'\ncuts = [1]"), &["no column \"Age\"", "did you mean \"age\""]);
+    assert_refused(declare("column = 'agee'\ncuts = [1]"), &["no column \"agee\"", "did you mean \"age\""]);
     assert_refused(declare("column = 'town'\ncuts = [1]"), &["line 2", "\"Bern\" is not a number"]);
     assert_refused(declare("column = 'town'\ngroups = ['bern', 'basel']"), &["no row is in any group"]);
     assert_refused(chosen("derived = { age = 'town' }", "age,town\n1,2\n"), &["has a column's name"]);

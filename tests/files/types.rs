@@ -30,10 +30,13 @@ fn typed(column: &str, kind: ColumnType) -> Reading {
 #[test]
 fn types_are_recognised() {
     use ColumnType::*;
-    let cases: [(&[&str], _, &[&str]); 12] = [
+    let cases: [(&[&str], _, &[&str]); 15] = [
+        (&["27/03/2020", "1/2/2020"], Date, &["2020-03-27", "2020-02-01"]),
+        (&["3/27/2020", "1/2/2020"], Date, &["2020-03-27", "2020-01-02"]),
+        (&["1 May 2020"], Date, &["2020-05-01"]),
         (&["1", "-2.50", "+3e2", ".5", "inf"], Number, &["1", "-2.5", "300", "0.5", "inf"]),
         (&["1", "", "NA", "NaN", "?", "#N/A"], Number, &["1", "", "", "", "", ""]),
-        (&["1,234.5", "−7", "(3)", "1 000"], Number, &["1234.5", "-7", "-3", "1000"]),
+        (&["1,234.5", "−7", "(3)", "2-", "1 000"], Number, &["1234.5", "-7", "-3", "-2", "1000"]),
         (&["1.234,5", "1.000"], Number, &["1234.5", "1000"]),
         (&["12%", "0", "7.5 %"], Number, &["12", "0", "7.5"]),
         (&["2024-02-29", "1969-12-31T23:59:00Z", ""], Date, &["2024-02-29", "1969-12-31", ""]),
@@ -65,6 +68,14 @@ fn a_doubtful_cell_is_named_and_not_guessed() {
 }
 
 #[test]
+fn points_among_semicolons_may_separate_thousands() {
+    assert_refused(load("x;y\n45.000;a\n950;b\n", &Reading::default()), &["line 2", "--decimal"]);
+    assert_eq!(rows(&samples("x;z;y\n45.000;0,5;a\n"))[0][0], "45000");
+    assert_eq!(rows(&samples("x;z;y\n45.000;0.5;a\n"))[0][0], "45");
+    assert_eq!(rows(&samples("x,y\n45.000,a\n"))[0][0], "45");
+}
+
+#[test]
 fn the_user_can_settle_each_doubt() {
     use ColumnType::*;
     let with = |dialect| Reading { dialect, ..Reading::default() };
@@ -77,7 +88,7 @@ fn the_user_can_settle_each_doubt() {
     assert_reads(&["01/02/2024"], &days_first, Date, &["2024-02-01"]);
     assert_reads(&["01", "1", "2"], &typed("x", Category), Category, &["01", "1", "2"]);
     assert_refused(read(&["a", "b"], &typed("x", Number)), &["line 2", "not a number"]);
-    assert_refused(read(&["1"], &typed("X", Number)), &["no column \"X\"", "did you mean \"x\""]);
+    assert_refused(read(&["1"], &typed("z", Number)), &["no column \"z\"", "the columns are \"x\""]);
 }
 
 fn labelled(labels: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
@@ -134,5 +145,6 @@ fn a_pool_keeps_its_fields_as_written() {
 
 #[test]
 fn a_lone_column_can_have_a_missing_value() {
+    assert_eq!(inputs(",x\n0,1\n1,\n2,3\n"), inputs("x\n1\nNA\n3\n"));
     assert_eq!(inputs("x\n1\n\"\"\n3\n"), inputs("x\n1\nNA\n3\n\n"));
 }
