@@ -32,7 +32,10 @@ pub fn read_answers(output: &[u8], inputs: usize, label: Option<&str>) -> Result
         return Err(format!("wrote an empty line in place of label {}", at + 1));
     }
     if let Some(line) = lines.iter().find(|line| line.contains(|c: char| c.is_control() && c != '\t')) {
-        return Err(format!("wrote {}, which has control characters; logs belong on standard error", quoted(line)));
+        return Err(format!(
+            "wrote {}, which has control characters; logs belong on standard error",
+            quoted(line)
+        ));
     }
     let scores = lines.iter().filter(|line| is_score(line)).unique().collect_vec();
     if scores.len() > 20 || (scores.len() > 8 && scores.len() * 2 > inputs) {
@@ -68,5 +71,7 @@ fn wrong_count(lines: &[String], inputs: usize) -> String {
     let counts = lines.iter().counts();
     let odd = lines.iter().enumerate().min_by_key(|(_, line)| (counts[line], std::cmp::Reverse(line.len())));
     let example = odd.map_or(String::new(), |(at, line)| format!(" (line {} is {})", at + 1, quoted(line)));
-    format!("{counted}{example}; it must write only labels, with no header or answer for ours, and logs to standard error")
+    format!(
+        "{counted}{example}; it must write only labels, with no header or answer for ours, and logs to standard error"
+    )
 }

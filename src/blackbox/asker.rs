@@ -56,7 +56,12 @@ struct Work<'a, 'b> {
 }
 
 impl<'a> Asker<'a> {
-    pub fn new(black_box: &'a dyn BlackBox, options: &'a SamplingOptions, budget: &'a Budget, observer: Observer<'a>) -> Self {
+    pub fn new(
+        black_box: &'a dyn BlackBox,
+        options: &'a SamplingOptions,
+        budget: &'a Budget,
+        observer: Observer<'a>,
+    ) -> Self {
         let declared = options.labels().map(|labels| labels.iter().map(|label| label_key(label)).collect());
         let answers = Answers { declared, by_input: Some(FxHashMap::default()), ..Answers::default() };
         let pace = Pace::new(options.batch_size, options.timeout());
@@ -68,14 +73,20 @@ impl<'a> Asker<'a> {
         let mut codes = vec![Texts::MISSING; batch.rows.len()];
         for (position, code) in codes.iter_mut().enumerate() {
             match sheet.answer(sheet.next + position) {
-                Some((hash, label)) if hash == hash_of(batch, position) => *code = self.answers.code(label)?,
+                Some((hash, label)) if hash == hash_of(batch, position) => {
+                    *code = self.answers.code(label)?
+                }
                 Some(_) if sheet.is_drawn => {
-                    return Err(refusal(&sheet.origin, "the same seed now gives other inputs than were saved"));
+                    return Err(refusal(
+                        &sheet.origin,
+                        "the same seed now gives other inputs than were saved",
+                    ));
                 }
                 _ => {}
             }
         }
-        let (saved, missing): (Vec<_>, Vec<_>) = (0..codes.len()).partition(|&at| codes[at] != Texts::MISSING);
+        let (saved, missing): (Vec<_>, Vec<_>) =
+            (0..codes.len()).partition(|&at| codes[at] != Texts::MISSING);
         self.recheck(sheet, batch, &saved, &codes)?;
         self.ask(Some(sheet), batch, &missing, &mut codes)?;
         sheet.next += codes.len();
@@ -87,7 +98,8 @@ impl<'a> Asker<'a> {
 
     /// Asks saved inputs again: so many that a change on a share ε of all inputs is almost sure to show.
     fn recheck(&mut self, sheet: &mut Sheet, batch: Batch, saved: &[usize], codes: &[u32]) -> Result<()> {
-        let enough = (self.options.delta().min(0.001).ln() / (-self.options.epsilon()).ln_1p()).ceil() as usize;
+        let enough =
+            (self.options.delta().min(0.001).ln() / (-self.options.epsilon()).ln_1p()).ceil() as usize;
         let count = enough.saturating_sub(sheet.rechecked);
         let chosen = saved.sample(&mut random(0, "recheck"), count).copied().collect_vec();
         if chosen.is_empty() {
@@ -100,22 +112,32 @@ impl<'a> Asker<'a> {
             0 => Ok(()),
             changed => {
                 let asked = chosen.len();
-                let cause = format!("the black box has changed, or answers at random: {changed} of {asked} differ now");
+                let cause = format!(
+                    "the black box has changed, or answers at random: {changed} of {asked} differ now"
+                );
                 Err(refusal(&sheet.origin, &cause))
             }
         }
     }
 
     /// Fills in the codes at these positions, and saves each batch on the sheet as it completes.
-    fn ask(&mut self, sheet: Option<&mut Sheet>, batch: Batch, positions: &[usize], codes: &mut [u32]) -> Result<()> {
+    fn ask(
+        &mut self,
+        sheet: Option<&mut Sheet>,
+        batch: Batch,
+        positions: &[usize],
+        codes: &mut [u32],
+    ) -> Result<()> {
         let total = positions.len();
         if total == 0 {
             return Ok(());
         }
-        let (black_box, options, budget, observer) = (self.black_box, self.options, self.budget, self.observer);
+        let (black_box, options, budget, observer) =
+            (self.black_box, self.options, self.budget, self.observer);
         let jobs = options.jobs.unwrap_or(1).min(total);
         observer(Event::Asking { answered: 0, total });
-        let work = Mutex::new(Work { asker: self, sheet, waiting: positions, codes, answered: 0, failure: None });
+        let work =
+            Mutex::new(Work { asker: self, sheet, waiting: positions, codes, answered: 0, failure: None });
         let job = || {
             while let Some(taken) = { lock(&work).take(total.div_ceil(jobs)) } {
                 let rows = taken.iter().map(|&position| batch.rows[position]).collect_vec();
@@ -198,7 +220,9 @@ impl Answers {
             Some(declared) if !declared.contains(&key) => "which is not among its declared `labels`",
             Some(_) => "",
             None if key.is_empty() || key == "nan" || answer.contains(['\n', '\r']) => "which is no label",
-            None if self.texts.len() >= limits::LABELS => "which is one more than the limit on different labels",
+            None if self.texts.len() >= limits::LABELS => {
+                "which is one more than the limit on different labels"
+            }
             None => "",
         };
         if !fault.is_empty() {

@@ -84,7 +84,10 @@ fn law(input: &Input, kind: Option<ColumnType>, dialect: &Dialect) -> Result<Law
             let law = fits.then(|| WeightedIndex::new(weights).ok()).flatten();
             let law = law.ok_or("`weights` needs a number for each choice, none negative and not all 0")?;
             let texts: Vec<String> = choices.iter().map(ToString::to_string).collect();
-            Ok(Law::Choice(typed(&input.name, &texts, kind, dialect).map_err(|error| error.to_string())?, law))
+            Ok(Law::Choice(
+                typed(&input.name, &texts, kind, dialect).map_err(|error| error.to_string())?,
+                law,
+            ))
         }
         _ => Err("give one of `integer`, `uniform`, `normal` and `choice` (with at least one value)".into()),
     }
@@ -98,9 +101,11 @@ fn typed(name: &str, choices: &[String], kind: Option<ColumnType>, dialect: &Dia
     }
     let text = writer.into_inner().expect(IN_MEMORY);
     let parse = |kind: Option<ColumnType>| {
-        let dialect = Dialect { delimiter: Some(",".into()), header_line: Some(1), encoding: None, ..dialect.clone() };
+        let dialect =
+            Dialect { delimiter: Some(",".into()), header_line: Some(1), encoding: None, ..dialect.clone() };
         let types = kind.map(|kind| ("value".to_owned(), kind)).into_iter().collect();
-        let reading = Reading { dialect, types, without: Some("-".into()), keep_written: true, ..Reading::default() };
+        let reading =
+            Reading { dialect, types, without: Some("-".into()), keep_written: true, ..Reading::default() };
         table::parse("its choices", text.clone(), &reading)
     };
     // In a list that was typed by hand, a word among numbers is no slip.

@@ -21,7 +21,12 @@ pub struct Hook {
 
 impl Hook {
     /// The command runs in `folder`. It may head its output with the name of the `label` column.
-    pub fn new(command: &CommandLine, folder: &Path, label: Option<&str>, options: &SamplingOptions) -> Result<Self> {
+    pub fn new(
+        command: &CommandLine,
+        folder: &Path,
+        label: Option<&str>,
+        options: &SamplingOptions,
+    ) -> Result<Self> {
         let (words, timeout) = (command.words()?, options.timeout());
         let program = Program { role: "the black box", words, folder: folder.to_owned(), timeout };
         Ok(Self { program, label: label.map(str::to_owned) })

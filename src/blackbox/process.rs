@@ -42,18 +42,28 @@ enum Ending {
 
 impl Program {
     /// Runs it to a successful end, in which it writes at most `most_bytes`.
-    pub fn run(&self, more_words: &[String], input: &[u8], most_bytes: usize, budget: &Budget) -> Result<Output> {
+    pub fn run(
+        &self,
+        more_words: &[String],
+        input: &[u8],
+        most_bytes: usize,
+        budget: &Budget,
+    ) -> Result<Output> {
         let mut group = self.start(more_words)?;
         let mut output = Output::default();
         let ending = exchange(&mut group.0, input, &mut output, most_bytes, &budget.within(self.timeout));
-        let cause = match ending.map_err(|error| Error::System(format!("cannot talk to {}: {error}", self.role)))? {
+        let cause = match ending
+            .map_err(|error| Error::System(format!("cannot talk to {}: {error}", self.role)))?
+        {
             Ending::Exited(status) if status.success() => return Ok(output),
             Ending::Exited(status) => format!("failed ({status})"),
             Ending::TimedOut => format!(
                 "did not finish within {} s and was ended; if it is only slow, raise --timeout or lower --batch-size",
                 self.timeout.as_secs_f64()
             ),
-            Ending::Overflowed => format!("wrote more than {most_bytes} bytes, far more than was asked, and was ended"),
+            Ending::Overflowed => {
+                format!("wrote more than {most_bytes} bytes, far more than was asked, and was ended")
+            }
             Ending::Interrupted => return Err(Error::Interrupted("interrupted".into())),
         };
         Err(self.failure(&cause, &output))
@@ -71,7 +81,8 @@ impl Program {
     fn start(&self, more_words: &[String]) -> Result<Group> {
         let (name, folder) = (&self.words[0], Path::new(".").join(&self.folder));
         let start = || {
-            let program = if name.contains('/') { std::path::absolute(folder.join(name))? } else { name.into() };
+            let program =
+                if name.contains('/') { std::path::absolute(folder.join(name))? } else { name.into() };
             let mut command = Command::new(program);
             command.args(&self.words[1..]).args(more_words).current_dir(&folder).process_group(0);
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()
@@ -97,7 +108,13 @@ impl Drop for Group {
     }
 }
 
-fn exchange(child: &mut Child, mut input: &[u8], output: &mut Output, most: usize, budget: &Budget) -> io::Result<Ending> {
+fn exchange(
+    child: &mut Child,
+    mut input: &[u8],
+    output: &mut Output,
+    most: usize,
+    budget: &Budget,
+) -> io::Result<Ending> {
     let (mut stdin, mut stdout, mut stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
     for pipe in [descriptor(&stdin), descriptor(&stdout), descriptor(&stderr)] {
         // SAFETY: the descriptor is open, and the call takes no pointer.
@@ -123,7 +140,11 @@ fn exchange(child: &mut Child, mut input: &[u8], output: &mut Output, most: usiz
             None if budget.is_spent() => return Ok(Ending::TimedOut),
             None => {}
         }
-        let watched = [(descriptor(&stdin), libc::POLLOUT), (descriptor(&stdout), libc::POLLIN), (descriptor(&stderr), libc::POLLIN)];
+        let watched = [
+            (descriptor(&stdin), libc::POLLOUT),
+            (descriptor(&stdout), libc::POLLIN),
+            (descriptor(&stderr), libc::POLLIN),
+        ];
         let mut watched = watched.map(|(fd, events)| libc::pollfd { fd, events, revents: 0 });
         let milliseconds = (start.elapsed().as_millis() / 32).clamp(1, 20) as libc::c_int;
         // SAFETY: the pointer and length describe `watched`. A failure only shortens the wait.

@@ -21,7 +21,12 @@ pub(crate) struct Sampler {
 }
 
 impl Sampler {
-    pub fn new(command: &CommandLine, folder: &Path, reading: &Reading, options: &SamplingOptions) -> Result<Self> {
+    pub fn new(
+        command: &CommandLine,
+        folder: &Path,
+        reading: &Reading,
+        options: &SamplingOptions,
+    ) -> Result<Self> {
         let (words, timeout) = (command.words()?, options.timeout());
         let program = Program { role: "the sampler", words, folder: folder.to_owned(), timeout };
         let reading = Reading { keep_written: true, ..reading.clone() };
@@ -45,7 +50,9 @@ impl Sampler {
         // Only a distribution with hardly any variety could repeat so many rows by chance.
         let is_varied = beginning.iter().counts().values().all(|&count| count * 10 < beginning.len() * 9);
         if is_varied && !self.beginnings.insert(digest(&beginning)) {
-            return Err(fail("wrote the same rows for two seeds; it must seed its generator with its last argument"));
+            return Err(fail(
+                "wrote the same rows for two seeds; it must seed its generator with its last argument",
+            ));
         }
         let unreadable = |error: Error| fail(&format!("wrote a table that cannot be used: {error}"));
         let (table, _) = table::parse("its output", text, &self.reading).map_err(unreadable)?;

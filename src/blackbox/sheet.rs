@@ -80,7 +80,13 @@ impl Sheet {
     }
 
     /// Saves a batch. `numbers` are those of its inputs in the stream.
-    pub(super) fn append(&mut self, store: &mut Store, numbers: &[usize], batch: Batch, labels: &[String]) -> Result<()> {
+    pub(super) fn append(
+        &mut self,
+        store: &mut Store,
+        numbers: &[usize],
+        batch: Batch,
+        labels: &[String],
+    ) -> Result<()> {
         let mut writer = csv::Writer::from_writer(Vec::new());
         if self.length == 0 {
             let names = ["label".to_owned()].into_iter().chain((2..).map(|number| format!("label {number}")));

@@ -60,7 +60,9 @@ impl<'a> Source<'a> {
         if let Some(name) = names().duplicates().next() {
             return Err(Error::Input(format!("two inputs are called {}", quoted(name))));
         }
-        if let Some(name) = reading.ignore.iter().chain(reading.types.keys()).find(|name| !names().contains(name)) {
+        if let Some(name) =
+            reading.ignore.iter().chain(reading.types.keys()).find(|name| !names().contains(name))
+        {
             return Err(Error::Input(format!("no [[input]] is called {}", quoted(name))));
         }
         options.input.iter().map(|input| Distribution::new(input, reading)).try_collect().map(Self::Columns)
@@ -99,7 +101,8 @@ impl<'a> Source<'a> {
         Ok(match self {
             Self::Pool(pool, plain) => {
                 let random = stream.generator(0);
-                let rows = (0..count).map(|_| random.random_range(0..pool.rows as u64) as usize).collect_vec();
+                let rows =
+                    (0..count).map(|_| random.random_range(0..pool.rows as u64) as usize).collect_vec();
                 Drawn { table: plain.select(&rows), pool: Some(pool), rows }
             }
             Self::Columns(laws) => {

@@ -55,7 +55,9 @@ pub(crate) struct Store {
 impl Store {
     pub fn open(root: PathBuf, identity: Identity, opening: Opening) -> Result<Self> {
         // A folder that cannot be written must be noticed before a query is spent.
-        fs::create_dir_all(&root).and_then(|()| tempfile::tempfile_in(&root)).map_err(Error::writing(&root))?;
+        fs::create_dir_all(&root)
+            .and_then(|()| tempfile::tempfile_in(&root))
+            .map_err(Error::writing(&root))?;
         let mut store = Self { root, identity, earlier: None, own: None };
         if opening != Opening::Fresh {
             store.find_earlier(opening)?;
@@ -124,7 +126,9 @@ impl Store {
         }
         if opening == Opening::Reuse {
             let root = self.root.display();
-            return Err(Error::Input(format!("--reuse: {root} has no answers for this command, distribution and seed")));
+            return Err(Error::Input(format!(
+                "--reuse: {root} has no answers for this command, distribution and seed"
+            )));
         }
         Ok(())
     }
@@ -151,7 +155,9 @@ impl Store {
                 made => break made.map(|()| folder)?,
             }
         };
-        for entry in self.earlier.iter().map(fs::read_dir).collect::<io::Result<Vec<_>>>()?.into_iter().flatten() {
+        for entry in
+            self.earlier.iter().map(fs::read_dir).collect::<io::Result<Vec<_>>>()?.into_iter().flatten()
+        {
             let entry = entry?;
             if entry.path().extension().is_some_and(|extension| extension == "csv") {
                 fs::copy(entry.path(), folder.join(entry.file_name()))?;

@@ -17,7 +17,10 @@ pub(super) fn write(folder: &Path, printer: &Printer) -> Result<()> {
     for (name, content) in FILES {
         let path = folder.join(name);
         if path.exists() && !fs::read(&path).is_ok_and(|found| found == content.as_bytes()) {
-            return Err(Error::Input(format!("{} exists and differs from the example; name another folder", path.display())));
+            return Err(Error::Input(format!(
+                "{} exists and differs from the example; name another folder",
+                path.display()
+            )));
         }
     }
     fs::create_dir_all(folder).map_err(Error::writing(folder))?;

@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use paretree_encodings::{WcnfError, write_wcnf};
+
 use super::progress::Progress;
-use super::{Printer, interrupt};
+use super::{Printer, interrupt, stdout_error};
 use crate::explain::Job;
 use crate::render::{Style, summary};
 use crate::spec::{Config, Spec};
@@ -34,12 +36,21 @@ impl Explain {
         // Freeing millions of rows takes time, and the process is about to end.
         let outcome = std::mem::ManuallyDrop::new(outcome);
         let report = &outcome.report;
-        let text = if printer.json { report.to_json() } else { summary(report, Style::for_stdout(), config.output.show_all) };
+        let text = if printer.json {
+            report.to_json()
+        } else {
+            summary(report, Style::for_stdout(), config.output.show_all)
+        };
         let printed = printer.print(text);
         if let Some(folder) = config.output.out.as_deref().filter(|_| printed.is_ok()) {
-            printer.note(&format!("Open {} for the whole report.", Path::join(folder, "report.html").display()));
+            printer
+                .note(&format!("Open {} for the whole report.", Path::join(folder, "report.html").display()));
         }
-        if outcome.interrupted { Err(Error::Interrupted("interrupted: this is the front so far".into())) } else { printed }
+        if outcome.interrupted {
+            Err(Error::Interrupted("interrupted: this is the front so far".into()))
+        } else {
+            printed
+        }
     }
 }
 
@@ -51,14 +62,24 @@ impl Encode {
         }
         let mut problem = perform(&config, printer, |job| job.problem())?;
         problem.limits.max_cost = problem.limits.max_cost.into_iter().chain(self.max_cost).min();
-        Err(Error::System(format!("the encodings for a {} are not built in", problem.limits.class.name())))
+        write_wcnf(&problem, printer.out).map_err(|error| match error {
+            WcnfError::TooLarge(cause) => Error::Input(cause.to_string()),
+            WcnfError::Io(error) => stdout_error(error),
+        })
     }
 }
 
 /// Runs a job with its progress shown, and with this thread as one of the workers.
-pub(super) fn perform<T>(config: &Config, printer: &Printer, work: impl FnOnce(Job) -> Result<T>) -> Result<T> {
+pub(super) fn perform<T>(
+    config: &Config,
+    printer: &Printer,
+    work: impl FnOnce(Job) -> Result<T>,
+) -> Result<T> {
     // If there is a global pool already, the job makes its own where it must.
-    _ = rayon::ThreadPoolBuilder::new().num_threads(config.threads.unwrap_or(0)).use_current_thread().build_global();
+    _ = rayon::ThreadPoolBuilder::new()
+        .num_threads(config.threads.unwrap_or(0))
+        .use_current_thread()
+        .build_global();
     let progress = Progress::new(printer.quiet);
     work(Job::new(config).observer(&|event| progress.show(event)).stop_flag(interrupt::flag()))
 }

@@ -24,7 +24,9 @@ const INTERRUPTED: u8 = 130;
 /// Explains a black-box classifier with every best trade-off between correct and simple
 #[derive(Debug, Parser)]
 #[command(name = "paretree", bin_name = "paretree", version, arg_required_else_help = true)]
-#[command(after_help = "To try it: paretree example loan && paretree explain loan/explain.toml --out loan/out")]
+#[command(
+    after_help = "To try it: paretree example loan && paretree explain loan/explain.toml --out loan/out"
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,

@@ -25,11 +25,23 @@ pub(super) fn universe(config: &Config, vocabulary: &Vocabulary) -> Universe {
 }
 
 /// The models over whatever predicates these inputs, or any others, might choose.
-pub(super) fn universe_of_any_cut(config: &Config, vocabulary: &Vocabulary, inputs: &Table, grid: u64) -> Universe {
+pub(super) fn universe_of_any_cut(
+    config: &Config,
+    vocabulary: &Vocabulary,
+    inputs: &Table,
+    grid: u64,
+) -> Universe {
     let data = &config.spec.data;
-    let offered = if data.predicate.is_empty() { inputs.columns.len() + data.derived.len() } else { data.predicate.len() };
+    let offered = if data.predicate.is_empty() {
+        inputs.columns.len() + data.derived.len()
+    } else {
+        data.predicate.len()
+    };
     // The declared predicates are the many-way ones; automatic ones among those are counted twice.
-    let families = vocabulary.families().into_iter().filter(|family| family.predicates == 1 && !data.predicate.is_empty());
+    let families = vocabulary
+        .families()
+        .into_iter()
+        .filter(|family| family.predicates == 1 && !data.predicate.is_empty());
     let tests = families.map(|family| Tests { count: 1.0, arity: family.arity, cost: family.cost });
     Universe::new(tests.collect(), f64::INFINITY, &config.classes).with_any_cut(offered, grid)
 }
@@ -55,7 +67,8 @@ fn possible_cells(vocabulary: &Vocabulary) -> f64 {
             Test::Groups(_) => None,
         });
         // One range more than there are cuts, and the missing values.
-        let ranges = cuts.collect::<Option<Vec<_>>>().map(|cuts| cuts.into_iter().flatten().unique().count() + 2);
+        let ranges =
+            cuts.collect::<Option<Vec<_>>>().map(|cuts| cuts.into_iter().flatten().unique().count() + 2);
         ranges.map_or(product, |ranges| product.min(ranges as f64))
     });
     kinds.sorted_by(f64::total_cmp).product()
@@ -68,25 +81,31 @@ pub(super) fn fixed_bound(config: &Config) -> Bound {
 
 pub(super) fn sizing(config: &Config, universe: Universe, labels: usize) -> Sizing {
     let (epsilon, delta) = (Some(config.sampling.epsilon()), config.sampling.delta());
-    let plan = Plan::new(universe, Goal { bound: fixed_bound(config), epsilon, delta, max_samples: u64::MAX }, labels);
+    let plan = Plan::new(
+        universe,
+        Goal { bound: fixed_bound(config), epsilon, delta, max_samples: u64::MAX },
+        labels,
+    );
     Sizing { samples: plan.samples_needed(labels), ln_class_size: plan.ln_size(labels), labels }
 }
 
 /// `in_drawn_order` says that the samples come in the order of their drawing, which a file's need not.
 pub(super) fn evidence<'a>(config: &Config, round: &'a Round, in_drawn_order: bool) -> Evidence<'a> {
     let (codes, samples) = (&round.samples.labels.codes, round.samples.inputs.rows as u64);
-    let mut labels = vec![Sighting { count: 0, first: samples }; round.samples.labels.names.len()];
+    let mut labels = vec![Sighting::default(); round.samples.labels.names.len()];
     for (row, &code) in (1..).zip(codes) {
         let label = &mut labels[code as usize];
         label.count += 1;
-        label.first = if in_drawn_order { label.first.min(row) } else { samples };
+        label.first = label.first.or(in_drawn_order.then_some(row));
     }
     Evidence {
         samples,
         labels,
         declared_labels: config.sampling.labels().filter(|_| in_drawn_order).map(|labels| labels.len()),
         fronts: round.solved.iter().map(|solved| &solved.front).collect(),
-        max_loss: config.min_correctness.and_then(|_| config.options(&round.solved.first()?.problem).max_loss),
+        max_loss: config
+            .min_correctness
+            .and_then(|_| config.options(&round.solved.first()?.problem).max_loss),
     }
 }
 
@@ -102,11 +121,17 @@ pub(super) fn set_intervals(report: &mut Report, evidence: &Evidence, universe: 
             point.interval = Some(evidence.interval(universe, front.best(point.cost), delta));
         }
     }
-    report.claims.intervals = Some(IntervalBasis { source: IntervalSource::Samples, samples: evidence.samples, delta });
+    report.claims.intervals =
+        Some(IntervalBasis { source: IntervalSource::Samples, samples: evidence.samples, delta });
 }
 
 /// Intervals from samples that had no part in choosing the models. The points share δ equally.
-pub(super) fn set_fresh_intervals(report: &mut Report, fresh: &Samples, source: IntervalSource, delta: f64) -> Result<()> {
+pub(super) fn set_fresh_intervals(
+    report: &mut Report,
+    fresh: &Samples,
+    source: IntervalSource,
+    delta: f64,
+) -> Result<()> {
     let (errors, samples) = (report.errors_on(fresh)?, fresh.inputs.rows as u64);
     let each = delta / errors.len() as f64;
     for (point, errors) in report.fronts_mut().flat_map(|front| &mut front.points).zip(errors) {

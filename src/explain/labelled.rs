@@ -23,7 +23,9 @@ pub(super) fn take(context: Context, given: Option<Samples>) -> Result<(Samples,
         ("--reuse", options.reuse == Some(true)),
     ];
     if let Some((option, _)) = for_black_box.iter().find(|option| option.1) {
-        return Err(Error::Input(format!("{option} needs a black box; give --command, or `command` under [blackbox]")));
+        return Err(Error::Input(format!(
+            "{option} needs a black box; give --command, or `command` under [blackbox]"
+        )));
     }
     match (given, &config.data) {
         (Some(samples), _) => check(&samples).map(|()| (samples, config.label.clone())),
@@ -32,7 +34,9 @@ pub(super) fn take(context: Context, given: Option<Samples>) -> Result<(Samples,
             (context.observer)(Event::Read(&summary));
             Ok((samples, summary.label))
         }
-        (None, None) => Err(Error::Input("there is nothing to explain: give `data`, or a black box and its inputs".into())),
+        (None, None) => Err(Error::Input(
+            "there is nothing to explain: give `data`, or a black box and its inputs".into(),
+        )),
     }
 }
 
@@ -49,9 +53,14 @@ pub(super) fn explain(context: Context, samples: Samples, label: Option<String>)
     let interrupted = context.budget.is_interrupted();
     let mut report = record::report(config, &round, label, None)?;
     let evidence = claims::evidence(config, &round, false);
-    let guarantee = plan.guarantee(&evidence).map(|claim| Guarantee { assumes_independent_rows: true, ..claim });
-    if let Some(asked) = config.sampling.epsilon.filter(|&asked| guarantee.as_ref().is_ok_and(|got| got.epsilon > asked)) {
-        context.note(format!("these {rows} rows do not establish ε = {asked}; the report gives the ε that they do"));
+    let guarantee =
+        plan.guarantee(&evidence).map(|claim| Guarantee { assumes_independent_rows: true, ..claim });
+    if let Some(asked) =
+        config.sampling.epsilon.filter(|&asked| guarantee.as_ref().is_ok_and(|got| got.epsilon > asked))
+    {
+        context.note(format!(
+            "these {rows} rows do not establish ε = {asked}; the report gives the ε that they do"
+        ));
     }
     claims::set_guarantee(&mut report, guarantee);
     match fresh {
@@ -63,7 +72,12 @@ pub(super) fn explain(context: Context, samples: Samples, label: Option<String>)
 }
 
 pub(super) fn sizing(context: Context, samples: Samples, _: Option<String>) -> Result<Sizing> {
-    let universe = universe(context, &context.choose(&samples.inputs)?, &samples, claims::grid_for_epsilon(context.config));
+    let universe = universe(
+        context,
+        &context.choose(&samples.inputs)?,
+        &samples,
+        claims::grid_for_epsilon(context.config),
+    );
     Ok(claims::sizing(context.config, universe, samples.labels.names.len().max(2)))
 }
 
@@ -81,13 +95,20 @@ fn universe(context: Context, vocabulary: &Vocabulary, samples: &Samples, grid: 
 }
 
 /// The samples that choose the models, and those for the intervals.
-fn set_aside(context: Context, samples: Samples, label: Option<&str>) -> Result<(Samples, Option<(Samples, IntervalSource)>)> {
+fn set_aside(
+    context: Context,
+    samples: Samples,
+    label: Option<&str>,
+) -> Result<(Samples, Option<(Samples, IntervalSource)>)> {
     let config = context.config;
     if let Some(path) = &config.sampling.test {
-        let (test, summary) = table::read_samples(path, label, &config.reading.clone().like(&samples.inputs))?;
+        let (test, summary) =
+            table::read_samples(path, label, &config.reading.clone().like(&samples.inputs))?;
         (context.observer)(Event::Read(&summary));
         if test == samples {
-            return Err(Error::Input("--test has the very rows that choose the models; give other rows".into()));
+            return Err(Error::Input(
+                "--test has the very rows that choose the models; give other rows".into(),
+            ));
         }
         return Ok((samples, Some((test, IntervalSource::Test))));
     }
@@ -95,14 +116,20 @@ fn set_aside(context: Context, samples: Samples, label: Option<&str>) -> Result<
     let mut rows: Vec<usize> = (0..samples.inputs.rows).collect();
     let held = (share * rows.len() as f64).round() as usize;
     if held == 0 || held == rows.len() {
-        return Err(Error::Input(format!("--holdout {share} of {} rows leaves none on one side", rows.len())));
+        return Err(Error::Input(format!(
+            "--holdout {share} of {} rows leaves none on one side",
+            rows.len()
+        )));
     }
     rows.shuffle(&mut random(config.seed, "holdout"));
     let (held, kept) = rows.split_at_mut(held);
     let select = |rows: &mut [usize]| {
         rows.sort_unstable();
         let codes = rows.iter().map(|&row| samples.labels.codes[row]).collect();
-        Samples { inputs: samples.inputs.select(rows), labels: Texts { names: samples.labels.names.clone(), codes } }
+        Samples {
+            inputs: samples.inputs.select(rows),
+            labels: Texts { names: samples.labels.names.clone(), codes },
+        }
     };
     Ok((select(kept), Some((select(held), IntervalSource::Holdout))))
 }

@@ -16,11 +16,14 @@
 //! # Ok::<(), paretree::Error>(())
 //! ```
 
+mod boundary;
 mod claims;
 mod event;
 mod labelled;
 mod queried;
 mod record;
+mod refine;
+mod session;
 mod setup;
 mod solver;
 
@@ -85,7 +88,14 @@ pub struct Sizing {
 impl<'a> Job<'a> {
     /// A run that reports no progress and stops only at its time limit.
     pub fn new(config: &'a Config) -> Self {
-        Self { config, samples: None, pool: None, black_box: None, observer: &|_| (), budget: Budget::unlimited() }
+        Self {
+            config,
+            samples: None,
+            pool: None,
+            black_box: None,
+            observer: &|_| (),
+            budget: Budget::unlimited(),
+        }
     }
 
     /// Explains these labelled samples, in place of the file `data`.
@@ -138,14 +148,22 @@ impl<'a> Job<'a> {
         let options = &config.sampling;
         options.check()?;
         let command = options.black_box_command().filter(|_| black_box.is_none() && samples.is_none());
-        let hook = command.map(|command| Hook::new(command, &config.folder, config.label.as_deref(), options));
+        let hook =
+            command.map(|command| Hook::new(command, &config.folder, config.label.as_deref(), options));
         let hook = hook.transpose()?;
         let work = || match black_box.or(hook.as_ref().map(|hook| hook as &dyn BlackBox)) {
-            Some(_) if samples.is_some() => Err(Error::Input("give labelled samples or a black box, not both".into())),
+            Some(_) if samples.is_some() => {
+                Err(Error::Input("give labelled samples or a black box, not both".into()))
+            }
             Some(black_box) => {
                 let pool = pool.map(|pool| Ok(Cow::Borrowed(pool)));
-                let pool = pool.or_else(|| setup::read_pool(context).map(|pool| pool.map(Cow::Owned))).transpose()?;
-                on_black_box(context, setup::Subject { black_box, is_command: hook.is_some(), pool: pool.as_deref() })
+                let pool = pool
+                    .or_else(|| setup::read_pool(context).map(|pool| pool.map(Cow::Owned)))
+                    .transpose()?;
+                on_black_box(
+                    context,
+                    setup::Subject { black_box, is_command: hook.is_some(), pool: pool.as_deref() },
+                )
             }
             None => {
                 let (samples, label) = labelled::take(context, samples)?;
@@ -155,7 +173,8 @@ impl<'a> Job<'a> {
         match config.threads.filter(|&threads| threads != rayon::current_num_threads()) {
             Some(threads) => {
                 let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-                pool.map_err(|error| Error::System(format!("cannot start {threads} threads: {error}")))?.install(work)
+                pool.map_err(|error| Error::System(format!("cannot start {threads} threads: {error}")))?
+                    .install(work)
             }
             None => work(),
         }

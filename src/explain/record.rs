@@ -14,7 +14,12 @@ use crate::spec::Config;
 use crate::table::{Samples, Values};
 
 /// The report, as yet without claims.
-pub(super) fn report(config: &Config, round: &Round, label: Option<String>, command_hash: Option<String>) -> Result<Report> {
+pub(super) fn report(
+    config: &Config,
+    round: &Round,
+    label: Option<String>,
+    command_hash: Option<String>,
+) -> Result<Report> {
     let samples_hash = hash(&round.samples);
     Report::assemble(Findings {
         samples: &round.samples,
@@ -23,7 +28,13 @@ pub(super) fn report(config: &Config, round: &Round, label: Option<String>, comm
         predicate: &|id| round.vocabulary.predicate(id),
         fronts: round.solved.iter().map(|solved| (&solved.problem, &solved.front)).collect(),
         examples: config.output.examples.unwrap_or(0),
-        run: Run { options: options(config), seed: config.seed, samples_hash, command_hash, ..Run::default() },
+        run: Run {
+            options: options(config),
+            seed: config.seed,
+            samples_hash,
+            command_hash,
+            ..Run::default()
+        },
     })
 }
 
@@ -49,7 +60,8 @@ fn drop_unset(value: &mut Value) {
         Value::Array(items) => items.iter_mut().for_each(drop_unset),
         Value::Object(fields) => fields.retain(|_, field| {
             drop_unset(field);
-            let is_empty = field.as_array().is_some_and(Vec::is_empty) || field.as_object().is_some_and(|map| map.is_empty());
+            let is_empty = field.as_array().is_some_and(Vec::is_empty)
+                || field.as_object().is_some_and(|map| map.is_empty());
             !(is_empty || field.is_null() || *field == false)
         }),
         _ => {}

@@ -53,11 +53,17 @@ impl<'a> Subject<'a> {
             return refuse("--holdout and --test are for labelled files; with a black box, use --validate N");
         }
         match (self.pool, options.sampler.is_some() || !options.input.is_empty()) {
-            (Some(pool), false) if pool.rows == 0 || pool.columns.is_empty() => refuse("the pool has no inputs"),
+            (Some(pool), false) if pool.rows == 0 || pool.columns.is_empty() => {
+                refuse("the pool has no inputs")
+            }
             (Some(pool), false) => Ok(Source::pool(pool)),
             (None, true) => Source::declared(options, &context.config.folder, &reading(context)),
-            (Some(_), true) => refuse("the inputs come from a pool (`data`), [[input]] or [sampler]: give only one"),
-            (None, false) => refuse("the black box needs inputs: give a pool (`data`), [[input]] or [sampler]"),
+            (Some(_), true) => {
+                refuse("the inputs come from a pool (`data`), [[input]] or [sampler]: give only one")
+            }
+            (None, false) => {
+                refuse("the black box needs inputs: give a pool (`data`), [[input]] or [sampler]")
+            }
         }
     }
 
@@ -71,7 +77,9 @@ impl<'a> Subject<'a> {
         };
         if config.output.out.is_none() && !self.is_command {
             return match opening {
-                Opening::Reuse => Err(Error::Input("`reuse` needs `out`, the folder of the earlier run".into())),
+                Opening::Reuse => {
+                    Err(Error::Input("`reuse` needs `out`, the folder of the earlier run".into()))
+                }
                 _ => Ok(None),
             };
         }
@@ -95,7 +103,11 @@ impl Scope {
         let inputs = match source.pool_rows() {
             Some(pool) => pool,
             None => {
-                drawn = source.draw(&mut Stream::new(context.config.seed, "cuts"), PLACING_ROWS, context.budget)?;
+                drawn = source.draw(
+                    &mut Stream::new(context.config.seed, "cuts"),
+                    PLACING_ROWS,
+                    context.budget,
+                )?;
                 &drawn.table
             }
         };
@@ -115,7 +127,12 @@ impl Scope {
     pub fn universe(&self, context: Context) -> Universe {
         let config = context.config;
         if self.follows_samples {
-            claims::universe_of_any_cut(config, &self.vocabulary, &self.columns, claims::grid_for_epsilon(config))
+            claims::universe_of_any_cut(
+                config,
+                &self.vocabulary,
+                &self.columns,
+                claims::grid_for_epsilon(config),
+            )
         } else {
             claims::universe(config, &self.vocabulary)
         }
@@ -126,19 +143,25 @@ impl Scope {
         let (config, options) = (context.config, &context.config.sampling);
         let most = MAX_SAMPLES.min(MAX_VALUES / self.columns.columns.len().max(1) as u64);
         let validation = options.validate.unwrap_or(0);
-        let allowed = options.max_queries.map(|queries| queries.saturating_sub(spent).saturating_sub(validation));
+        let allowed =
+            options.max_queries.map(|queries| queries.saturating_sub(spent).saturating_sub(validation));
         if allowed == Some(0) {
-            return Err(Error::Input("--max-queries must be above --validate, whose queries it includes".into()));
+            return Err(Error::Input(
+                "--max-queries must be above --validate, whose queries it includes".into(),
+            ));
         }
         let bound = match (options.sampling.unwrap_or_default(), claims::fixed_bound(config)) {
             (Sampling::Sequential, Bound::Agnostic) => Bound::Sequential,
             (_, fixed) => fixed,
         };
         let epsilon = if allowed.is_some() { options.epsilon } else { Some(options.epsilon()) };
-        let goal = Goal { bound, epsilon, delta: options.delta(), max_samples: allowed.unwrap_or(most).min(most) };
+        let goal =
+            Goal { bound, epsilon, delta: options.delta(), max_samples: allowed.unwrap_or(most).min(most) };
         let plan = Plan::new(self.universe(context), goal, expected_labels(context));
-        let needed = if epsilon.is_some() { plan.samples_needed(expected_labels(context)) } else { f64::INFINITY };
-        let wanted = needed.min(allowed.unwrap_or(u64::MAX) as f64).min(pool_rows.unwrap_or(usize::MAX) as f64);
+        let needed =
+            if epsilon.is_some() { plan.samples_needed(expected_labels(context)) } else { f64::INFINITY };
+        let wanted =
+            needed.min(allowed.unwrap_or(u64::MAX) as f64).min(pool_rows.unwrap_or(usize::MAX) as f64);
         if wanted > most as f64 && pool_rows.is_none_or(|rows| wanted < rows as f64) || validation > most {
             return Err(Error::Input(format!(
                 "this run would take {:.0} samples, over the limit of {most}; raise --epsilon, lower --max-size, \

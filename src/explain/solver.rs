@@ -79,8 +79,10 @@ impl<'a> Solver<'a> {
         let (start, time) = (Instant::now(), self.time_left / parts);
         let (mut fronts, mut was_cut_short) = (Vec::new(), false);
         for problem in &problems {
-            let budget = budget.within(time.saturating_sub(start.elapsed()) / (problems.len() - fronts.len()) as u32);
-            let watch = |front: &Front| observer(Event::Solving { class: problem.limits.class, samples, front });
+            let budget =
+                budget.within(time.saturating_sub(start.elapsed()) / (problems.len() - fronts.len()) as u32);
+            let watch =
+                |front: &Front| observer(Event::Solving { class: problem.limits.class, samples, front });
             let front = paretree_engines::explore(problem, &config.options(problem), &budget, &watch)?;
             was_cut_short |= budget.is_spent() && !front.is_complete();
             fronts.push(front);

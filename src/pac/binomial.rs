@@ -9,7 +9,9 @@ use super::Interval;
 /// It misses with probability at most `delta`.
 pub fn exact_interval(hits: u64, trials: u64, delta: f64) -> Interval {
     let upper = |hits: u64| {
-        boundary(hits as f64 / trials.max(1) as f64, |rate| ln_at_most(hits, trials, rate) >= (delta / 2.0).ln())
+        boundary(hits as f64 / trials.max(1) as f64, |rate| {
+            ln_at_most(hits, trials, rate) >= (delta / 2.0).ln()
+        })
     };
     Interval { low: 1.0 - upper(trials - hits), high: upper(hits) }
 }
@@ -82,7 +84,8 @@ mod tests {
             for trials in 1..=150 {
                 let step = |hits: usize| {
                     let (count, trials) = (hits as f64, f64::from(trials));
-                    let limits = anytime_lower(count, trials, -delta.ln())..=anytime_upper(count, trials, -delta.ln());
+                    let limits =
+                        anytime_lower(count, trials, -delta.ln())..=anytime_upper(count, trials, -delta.ln());
                     let chance = inside.get(hits).unwrap_or(&0.0) * (1.0 - rate)
                         + hits.checked_sub(1).map_or(0.0, |before| inside[before] * rate);
                     if limits.contains(&rate) { chance } else { 0.0 }

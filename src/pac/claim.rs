@@ -116,7 +116,8 @@ impl Guarantee {
             None => "no model of the same class".to_owned(),
         };
         let beats = |epsilon: f64| {
-            let margin = if epsilon > 0.0 { format!(" by more than {}", points(epsilon)) } else { String::new() };
+            let margin =
+                if epsilon > 0.0 { format!(" by more than {}", points(epsilon)) } else { String::new() };
             format!("{rival} beats the best one shown within its cost{margin}")
         };
         if self.kind == GuaranteeKind::ExactForPool {

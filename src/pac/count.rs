@@ -37,7 +37,8 @@ pub fn ln_models(tests: &[Tests], labels: usize, limits: &Limits) -> f64 {
     if tests.is_empty() || limits.max_size == 0 {
         return labels.ln();
     }
-    let within_size = |series: &dyn Fn(f64) -> f64| least(|ln_x| series(ln_x) - f64::from(limits.max_size) * ln_x);
+    let within_size =
+        |series: &dyn Fn(f64) -> f64| least(|ln_x| series(ln_x) - f64::from(limits.max_size) * ln_x);
     match limits.class {
         Class::Tree => within_size(&|ln_x| ln_trees(&tests, labels, limits.depth(), ln_x)),
         // A diagram unfolds into a tree of the same depth.

@@ -7,13 +7,13 @@ use paretree_model::{Cost, Front, Label, Loss, Model, Point};
 use super::binomial::{anytime_lower, anytime_upper};
 use super::{Interval, Universe};
 
-/// How often a label occurred, and the row, counted from 1, of its first occurrence.
+/// How a label occurs among the samples.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Sighting {
     /// The samples that have it.
     pub count: u64,
-    /// The first of them, or any later row.
-    pub first: u64,
+    /// The first of them, counted from 1. A file has none: it may be sorted, and its length is fixed.
+    pub first: Option<u64>,
 }
 
 /// The fronts of a run on independent samples, with losses that count errors.
@@ -34,7 +34,8 @@ pub struct Evidence<'a> {
 /// The price of a model's labels, which were learnt from the very samples that judge the model.
 ///
 /// Each is named by the row t where it first occurs. A choice of m rows gets the part
-/// 1 / (m (m + 1)) · ∏ 1 / (t (t + 1)) of the failure probability, and is judged on the other rows.
+/// 1 / (m (m + 1)) · ∏ 1 / (t (t + 1)) of the failure probability, and is judged on the other rows. In a
+/// file of n rows, each row has the factor 1 / n.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Naming {
     pub surprise: f64,
@@ -99,7 +100,8 @@ impl Evidence<'_> {
         let naming = self.naming(&point.model);
         // A model with any cuts lies between two counted ones.
         let sides: f64 = if universe.is_infinite() { 2.0 } else { 1.0 };
-        let surprise = (sides / delta).ln() + universe.surprise(&point.model, self.label_count()) + naming.surprise;
+        let surprise =
+            (sides / delta).ln() + universe.surprise(&point.model, self.label_count()) + naming.surprise;
         let (errors, trials) = (point.loss as f64, self.samples as f64 - naming.rows);
         Interval {
             low: (1.0 - anytime_upper(errors, trials, surprise) - universe.slack()).max(0.0),
@@ -114,7 +116,8 @@ impl Evidence<'_> {
         let price = |number: f64| (number * (number + 1.0)).ln();
         let labels = labels_of(model);
         let rows = labels.len() as f64;
-        let firsts = labels.iter().map(|label| price(self.labels[label.index()].first as f64));
+        let firsts = labels.iter().map(|label| self.labels[label.index()].first);
+        let firsts = firsts.map(|first| first.map_or((self.samples as f64).ln(), |row| price(row as f64)));
         Naming { surprise: price(rows) + firsts.sum::<f64>(), rows }
     }
 

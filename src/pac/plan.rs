@@ -132,7 +132,8 @@ impl Plan {
         let mut claim = Guarantee { ln_class_size, delta, ..exact_guarantee(evidence)? };
         (claim.kind, claim.epsilon) = match self.goal.bound {
             Bound::Sequential => {
-                let early = self.sequential_epsilon(&evidence.steps(&self.universe), evidence.samples, evidence);
+                let early =
+                    self.sequential_epsilon(&evidence.steps(&self.universe), evidence.samples, evidence);
                 claim.ln_class_size = self.ln_size(evidence.label_count());
                 (GuaranteeKind::Sequential, early.min(agnostic))
             }
@@ -144,7 +145,8 @@ impl Plan {
         if self.goal.bound == Bound::Realizable {
             claim.delta = (2.0 * delta).min(1.0);
             if evidence.points().any(|point| point.loss == 0) {
-                let epsilon = (ln_class_size - delta.ln()) / (samples - naming.rows).max(0.0) + self.universe.slack();
+                let epsilon =
+                    (ln_class_size - delta.ln()) / (samples - naming.rows).max(0.0) + self.universe.slack();
                 claim.epsilon = epsilon.max(self.goal.epsilon.unwrap_or(0.0));
                 (claim.kind, claim.agnostic_epsilon) = (GuaranteeKind::Realizable, Some(agnostic.min(1.0)));
             }
@@ -176,10 +178,16 @@ impl Plan {
     fn agnostic_epsilon(&self, ln_size: f64, samples: f64) -> f64 {
         let surprise = |ln_size: f64| ln_size + LN_2 - self.fixed_delta.ln();
         let tuning = match self.goal.epsilon {
-            None if samples == self.goal.max_samples as f64 => return (2.0 * surprise(ln_size) / samples).sqrt(),
+            None if samples == self.goal.max_samples as f64 => {
+                return (2.0 * surprise(ln_size) / samples).sqrt();
+            }
             // Only an interrupt leaves fewer samples than were planned, and no part of δ is set aside for it.
             None => return 1.0,
-            Some(_) => (2.0 * surprise(self.ln_size(self.labels)) / self.most_samples(self.labels) as f64).sqrt(),
+            Some(epsilon) => {
+                let planned =
+                    2.0 * surprise(self.ln_size(self.labels)) / self.most_samples(self.labels) as f64;
+                planned.sqrt().max(epsilon - 2.0 * self.universe.slack())
+            }
         };
         surprise(ln_size) / (samples * tuning) + tuning / 2.0
     }
@@ -188,7 +196,8 @@ impl Plan {
     fn sequential_epsilon(&self, steps: &[Step], samples: u64, evidence: &Evidence) -> f64 {
         let surprise = LN_2 - (self.goal.delta - self.fixed_delta).ln();
         let rivals = self.universe.ln_rivals(evidence.label_count());
-        let worst = steps.iter().map(|step| step.regret(samples as f64, surprise, rivals)).fold(0.0, f64::max);
+        let worst =
+            steps.iter().map(|step| step.regret(samples as f64, surprise, rivals)).fold(0.0, f64::max);
         worst + 2.0 * self.universe.slack()
     }
 

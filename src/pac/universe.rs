@@ -35,7 +35,11 @@ impl Universe {
     /// any test differs from a counted one only on a fixed set of at most `1 / grid` of the inputs. With
     /// missing values on either side of a threshold, and a test for them, a column has `4 grid + 4` tests.
     pub fn with_any_cut(mut self, columns: usize, grid: u64) -> Self {
-        self.tests.push(Tests { count: columns.max(1) as f64 * (4.0 * grid as f64 + 4.0), arity: 2, cost: 1 });
+        self.tests.push(Tests {
+            count: columns.max(1) as f64 * (4.0 * grid as f64 + 4.0),
+            arity: 2,
+            cost: 1,
+        });
         Self { bracket: 1.0 / grid as f64, ..Self::new(self.tests, f64::INFINITY, &self.classes) }
     }
 
@@ -45,7 +49,7 @@ impl Universe {
     }
 
     /// The most tests in one model.
-    pub fn max_size(&self) -> u32 {
+    fn max_size(&self) -> u32 {
         self.classes.iter().map(|limits| limits.max_size).max().unwrap_or(0)
     }
 
@@ -57,7 +61,8 @@ impl Universe {
     /// Whether the best model of each cost is the same whatever the samples. It is not when they choose
     /// the cuts, or decide which trees have leaves that are large enough.
     pub(super) fn has_fixed_rivals(&self) -> bool {
-        !self.is_infinite() && self.classes.iter().all(|limits| limits.class != Class::Tree || limits.min_leaf <= 1)
+        !self.is_infinite()
+            && self.classes.iter().all(|limits| limits.class != Class::Tree || limits.min_leaf <= 1)
     }
 
     /// How far a model's error may lie from that of the counted model that stands for it.
@@ -85,7 +90,9 @@ impl Universe {
         let class = self.classes.iter().find(|limits| limits.class == model.class());
         let smaller = |limits: &Limits| Limits { max_size: model.size(), ..limits.clone() };
         let groups: f64 = self.classes.iter().map(|limits| f64::from(limits.max_size) + 1.0).sum();
-        groups.ln() + class.map_or(f64::INFINITY, |limits| self.capped(self.ln_class(&smaller(limits), labels), labels))
+        groups.ln()
+            + class
+                .map_or(f64::INFINITY, |limits| self.capped(self.ln_class(&smaller(limits), labels), labels))
     }
 
     fn ln_class(&self, limits: &Limits, labels: usize) -> f64 {
@@ -95,6 +102,10 @@ impl Universe {
     /// A model is a function from cells to labels. Rivals that depend on the samples are told apart by
     /// their shape, so the cap is not for them.
     fn capped(&self, ln_count: f64, labels: usize) -> f64 {
-        if self.has_fixed_rivals() { ln_count.min(self.cells * (labels.max(2) as f64).ln()) } else { ln_count }
+        if self.has_fixed_rivals() {
+            ln_count.min(self.cells * (labels.max(2) as f64).ln())
+        } else {
+            ln_count
+        }
     }
 }

@@ -87,7 +87,10 @@ pub enum Sampling {
 
 /// A program with its arguments.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "a command is a list of words such as [\"python3\", \"model.py\"], or one line")]
+#[serde(
+    untagged,
+    expecting = "a command is a list of words such as [\"python3\", \"model.py\"], or one line"
+)]
 pub enum CommandLine {
     /// The program, then each argument.
     Words(Vec<String>),
@@ -201,7 +204,9 @@ impl SamplingOptions {
         let refuse = |message: String| Err(Error::Input(message));
         for (name, share) in [("epsilon", self.epsilon), ("delta", self.delta), ("holdout", self.holdout)] {
             if let Some(share) = share.filter(|&share| !(share > 0.0 && share < 1.0)) {
-                return refuse(format!("--{name} must be above 0 and below 1, such as 0.05, but it is {share}"));
+                return refuse(format!(
+                    "--{name} must be above 0 and below 1, such as 0.05, but it is {share}"
+                ));
             }
         }
         let counts = [
@@ -218,7 +223,10 @@ impl SamplingOptions {
             (self.jobs > Some(Self::MAX_JOBS), "--jobs may be at most 256"),
             (self.retries > Some(100), "--retries may be at most 100"),
             (self.refine > Some(100), "--refine may be at most 100"),
-            (self.timeout.is_some_and(|time| time.is_nan() || time <= 0.0), "--timeout must be above 0 seconds"),
+            (
+                self.timeout.is_some_and(|time| time.is_nan() || time <= 0.0),
+                "--timeout must be above 0 seconds",
+            ),
             (self.holdout.is_some() && self.test.is_some(), "give --holdout or --test, not both"),
             (self.reuse == Some(true) && self.fresh == Some(true), "give --reuse or --fresh, not both"),
             (self.sampler.is_some() && !self.input.is_empty(), "give [[input]] or [sampler], not both"),
