@@ -103,9 +103,7 @@ pub(super) fn evidence<'a>(config: &Config, round: &'a Round, in_drawn_order: bo
         labels,
         declared_labels: config.sampling.labels().filter(|_| in_drawn_order).map(|labels| labels.len()),
         fronts: round.solved.iter().map(|solved| &solved.front).collect(),
-        max_loss: config
-            .min_correctness
-            .and_then(|_| config.options(&round.solved.first()?.problem).max_loss),
+        max_loss: round.max_loss(config),
     }
 }
 

@@ -21,7 +21,7 @@ pub(super) fn report(
     command_hash: Option<String>,
 ) -> Result<Report> {
     let samples_hash = hash(&round.samples);
-    Report::assemble(Findings {
+    let mut report = Report::assemble(Findings {
         samples: &round.samples,
         repeats: None,
         label,
@@ -35,7 +35,11 @@ pub(super) fn report(
             command_hash,
             ..Run::default()
         },
-    })
+    })?;
+    if let Some(max_loss) = round.max_loss(config) {
+        report.restrict(max_loss);
+    }
+    Ok(report)
 }
 
 pub(super) fn write(config: &Config, report: &Report) -> Result<()> {

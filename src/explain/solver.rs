@@ -2,11 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-use paretree_model::{Front, Problem};
+use paretree_model::{Front, Loss, Problem};
 
 use super::{Context, Event};
 use crate::Result;
 use crate::predicate::Vocabulary;
+use crate::spec::Config;
 use crate::table::Samples;
 
 /// One class, solved as far as time allowed.
@@ -29,6 +30,13 @@ pub struct Round {
     pub solved: Vec<Solved>,
     /// Whether its share of the time, or an interrupt, ended the solving of some class.
     pub was_cut_short: bool,
+}
+
+impl Round {
+    /// Models with a higher loss were not asked for.
+    pub(super) fn max_loss(&self, config: &Config) -> Option<Loss> {
+        config.options(&self.solved.first()?.problem).max_loss
+    }
 }
 
 /// The clock runs only while an engine does.
