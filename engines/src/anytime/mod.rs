@@ -22,7 +22,7 @@ use paretree_model::{Budget, Class, Front, Label, Model, Point, Stopped};
 
 use self::context::{Context, Dice};
 use self::scan::Scanner;
-use self::tree::{Effort, Trees};
+use self::tree::{Solving, Trees};
 use self::votes::Votes;
 use self::walk::Walk;
 use crate::{Board, Options};
@@ -32,6 +32,8 @@ const DEFAULTS: usize = 2;
 /// The search for diagrams spends one turn in this many on trees, which seed it.
 const TURNS_FOR_A_TREE: usize = 8;
 
+/// Walks lengthen up to about this many steps for each test.
+const LONGEST_WALK: usize = 200;
 /// A warm-up takes at most this many steps, and scans at most about this many codes.
 const WARM_UP_STEPS: usize = 4000;
 const WARM_UP_CODES: usize = 1 << 27;
@@ -90,7 +92,7 @@ impl<'a> LocalSearch<'a> {
         self.fill(budget);
         self.work(budget, |progress, context| {
             for _ in (0..steps).take_while(|_| !budget.is_spent()) {
-                progress.step(context, problem.limits.class == Class::Tree, Effort::Light);
+                progress.step(context, problem.limits.class == Class::Tree, Solving::Forbidden);
             }
         });
     }
@@ -103,7 +105,7 @@ impl<'a> LocalSearch<'a> {
                 context.problem.limits.class == Class::Tree || context.dice.one_in(TURNS_FOR_A_TREE);
             context.hasty = !context.dice.one_in(4);
             while start.elapsed() < length && !budget.is_spent() {
-                progress.step(context, on_trees, Effort::Full);
+                progress.step(context, on_trees, Solving::Allowed);
             }
         });
     }
@@ -181,16 +183,16 @@ impl Progress {
         starts.into_iter().for_each(|start| walk::grow(context, &mut self.best, start));
     }
 
-    fn step(&mut self, context: &mut Context, on_trees: bool, effort: Effort) {
+    fn step(&mut self, context: &mut Context, on_trees: bool, solving: Solving) {
         if let Some(trees) = self.trees.as_mut().filter(|_| on_trees) {
             (context.dice.heat, context.dice.price) = (0.0, 0.0);
             let cost = walk::open_cost(context, &self.best, 1);
-            return trees.step(context, cost, effort);
+            return trees.step(context, cost, solving);
         }
         if self.walk.as_ref().is_none_or(Walk::is_over) {
             // Short walks mend the greedy models quickly; later ones have time to leave a valley.
             self.walks += 1;
-            let length = (2 + self.walks / 4).min(tree::tune(2, 100)) << context.dice.below(3);
+            let length = (2 + self.walks / 4).min(LONGEST_WALK) << context.dice.below(3);
             self.walk = Some(Walk::new(context, &mut self.best, length));
         }
         if let Some(walk) = &mut self.walk {

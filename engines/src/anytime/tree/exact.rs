@@ -18,10 +18,10 @@ const PATIENCE: Duration = Duration::from_millis(50);
 /// Places with more codes to copy are left to the other moves.
 const MOST_CODES: usize = 1 << 20;
 
-/// Sketches of the front of a place. The predicates of `guide` are always among those selected.
+/// Sketches of the front of a place with a depth of 2 or more left. The predicates of `guide` are always among those selected.
 pub(super) fn solve(context: &mut Context, place: &Place, guide: &Subtree) -> Vec<Arc<Subtree>> {
     let problem = context.problem;
-    let depth = place.depth.min(guide.graph().depth().max(1) + 1).clamp(2, 4);
+    let depth = (guide.graph().depth() + 1).clamp(3, 4).min(place.depth);
     let selected = select(context, place, guide, PREDICATES[depth as usize - 2]);
     let members: Vec<_> = context.votes.cells(&place.reach).collect();
     if selected.is_empty() || members.len() * selected.len() > MOST_CODES {
@@ -37,10 +37,10 @@ pub(super) fn solve(context: &mut Context, place: &Place, guide: &Subtree) -> Ve
         Feature { kind: FeatureKind::Multiway, levels: predicate.arity, cost: predicate.cost, codes }
     };
     let limits = Limits {
-        max_depth: Some(depth.min(place.depth)),
+        max_depth: Some(depth),
         max_cost: Some(place.room.cost),
         min_leaf: min_leaf(context.votes),
-        ..Limits::new(Class::Tree, place.room.size.min(guide.worth.size + 2))
+        ..Limits::new(Class::Tree, place.room.size.min(guide.worth.size.max(5) + 2))
     };
     let part = Problem::new(selected.iter().map(feature).collect(), cells, limits);
     let board = Board::new(&part, None, &|_| ());
