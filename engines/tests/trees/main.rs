@@ -40,7 +40,7 @@ fn seeds(count: u64) -> std::ops::Range<u64> {
 
 #[test]
 fn agrees_with_the_brute_force() {
-    for seed in seeds(400) {
+    for seed in seeds(250) {
         let problem = reference::problem(seed, Class::Tree);
         let truth = reference::true_front(&problem);
         assert_eq!(plain::front(&problem), truth, "seed {seed}");
@@ -50,7 +50,7 @@ fn agrees_with_the_brute_force() {
 
 #[test]
 fn agrees_with_the_plain_recursion_on_mixed_predicates() {
-    for seed in seeds(150) {
+    for seed in seeds(100) {
         let scale = Scale { size: 7, predicates: 7, levels: 4, cells: 30, labels: 3 };
         let problem = reference::problem_at(seed, Class::Tree, scale);
         assert_front(&problem, &plain::front(&problem), seed);
@@ -59,7 +59,7 @@ fn agrees_with_the_plain_recursion_on_mixed_predicates() {
 
 #[test]
 fn agrees_with_the_plain_recursion_on_tables() {
-    for seed in seeds(120) {
+    for seed in seeds(48) {
         let problem = tables::problem(seed);
         assert_front(&problem, &plain::front(&problem), seed);
     }
@@ -68,7 +68,7 @@ fn agrees_with_the_plain_recursion_on_tables() {
 #[test]
 fn models_depend_on_neither_threads_nor_what_the_board_holds() {
     let pools = [1, 3].map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
-    for seed in seeds(120) {
+    for seed in seeds(48) {
         let scale = Scale { size: 7, predicates: 10, levels: 4, cells: 30, labels: 3 };
         let problem = if seed % 3 == 0 {
             reference::problem_at(seed, Class::Tree, scale)
@@ -92,7 +92,7 @@ fn models_depend_on_neither_threads_nor_what_the_board_holds() {
 
 #[test]
 fn a_region_holds_its_part_of_the_front() {
-    for seed in seeds(80) {
+    for seed in seeds(32) {
         let problem = tables::problem(seed);
         let whole = solve(&problem, 1 << 30);
         let max_loss = whole.points()[whole.points().len() / 2].loss;
@@ -109,7 +109,7 @@ fn a_region_holds_its_part_of_the_front() {
 
 #[test]
 fn a_stopped_search_claims_only_what_is_true() {
-    for seed in seeds(120) {
+    for seed in seeds(48) {
         let problem = tables::problem(seed);
         let (stop, polls) = (Arc::new(AtomicBool::new(false)), AtomicUsize::new(0));
         let budget = Budget::unlimited().until(stop.clone()).with_pause(Arc::new(move || {

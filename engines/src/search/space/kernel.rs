@@ -12,3 +12,10 @@ macro_rules! kernel {
     };
 }
 pub(crate) use kernel;
+
+/// Call this in a loop over blocks. The compiler would otherwise vectorise across the rounds of the
+/// loop instead of within each block, which is many times slower, to compile and to run.
+#[inline(always)]
+pub(crate) fn one_block_at_a_time() {
+    std::hint::black_box(());
+}

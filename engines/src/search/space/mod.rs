@@ -12,7 +12,7 @@ mod stats;
 
 pub(crate) use cell_set::CellSet;
 pub(crate) use counter::{Counter, Counting, Cursor, Layout};
-pub(crate) use kernel::kernel;
+pub(crate) use kernel::{kernel, one_block_at_a_time};
 pub(crate) use lanes::{Block, LANES, Lane};
 pub(crate) use pairs::Pairs;
 pub(crate) use questions::Questions;

@@ -1,6 +1,6 @@
 //! For each pair of questions, the statistics of the cells in which both hold.
 
-use super::{Block, LANES, Lane, kernel};
+use super::{Block, LANES, Lane, kernel, one_block_at_a_time};
 
 /// A symmetric table over one set of cells. A *row* is one question, and the lanes of a block are
 /// [`LANES`] others. Lanes past the last question stand for questions that never hold.
@@ -85,6 +85,7 @@ impl<L: Lane> Pairs<L> {
 kernel! {
     fn subtract<L: Lane>(rest: &mut [Block<L>], whole: &[Block<L>], part: &[Block<L>]) {
         for ((rest, whole), part) in rest.iter_mut().zip(whole).zip(part) {
+            one_block_at_a_time();
             *rest = whole.minus(*part);
         }
     }

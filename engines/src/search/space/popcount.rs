@@ -6,7 +6,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Block, LANES, Lane, Pairs, Stats, kernel};
+use super::{Block, LANES, Lane, Pairs, Stats, kernel, one_block_at_a_time};
 
 const CHUNK: usize = 16;
 /// Cells packed at a time, so that the chunks stay in the nearest cache.
@@ -127,7 +127,11 @@ kernel! {
                     add_scaled(&mut column[row * channels], sum, value);
                 }
             }
-            let singles = lanes.iter().fold(Block::default(), |sum, &lanes| add_ones(sum, lanes, !0));
+            let mut singles = Block::default();
+            for &lanes in lanes {
+                one_block_at_a_time();
+                singles = add_ones(singles, lanes, !0);
+            }
             add_scaled(&mut column[questions * channels], singles, value);
         }
     }
@@ -140,6 +144,7 @@ const ROWS: usize = 4;
 fn count_rows(lanes: &[Block<u16>], words: &[Block<u16>], nth: usize) -> [Block<u16>; ROWS] {
     let [mut a, mut b, mut c, mut d] = [Block::default(); ROWS];
     for (&lanes, words) in lanes.iter().zip(words) {
+        one_block_at_a_time();
         let words = &words.0.as_chunks::<ROWS>().0[nth];
         a = add_ones(a, lanes, words[0]);
         b = add_ones(b, lanes, words[1]);

@@ -1,25 +1,34 @@
 //! Turns plans into models.
 
+use std::sync::LazyLock;
+
 use paretree_model::{Budget, Cost, Graph, Model, Node, NodeId, Target};
 use rustc_hash::FxHashMap;
 
 use super::Search;
 use super::cache::Path;
-use super::margins::{Margins, Members};
 use super::measure::Measure;
 use super::subtree::Plan;
+use super::survey::Survey;
+use super::tables::Bench;
 use crate::search::space::{CellSet, Lane};
+
+/// A model is built to the end, even after a stop.
+static UNLIMITED: LazyLock<Budget> = LazyLock::new(Budget::unlimited);
 
 pub(super) struct Builder<'a, M: Measure> {
     search: &'a Search<'a, M>,
     /// The first question of each stump found so far. Points of a front share many.
     stumps: FxHashMap<(Path, Cost), usize>,
     nodes: Vec<Node>,
+    bench: Option<Bench<'a, M>>,
 }
 
 impl<'a, M: Measure> Builder<'a, M> {
     pub(super) fn new(search: &'a Search<'a, M>) -> Self {
-        Self { search, stumps: FxHashMap::default(), nodes: Vec::new() }
+        let tables = search.tables.as_ref().filter(|tables| tables.are_small());
+        let bench = tables.map(|tables| Bench::new(search.measure, tables, &UNLIMITED));
+        Self { search, stumps: FxHashMap::default(), nodes: Vec::new(), bench }
     }
 
     pub(super) fn model(&mut self, plan: &Plan, cells: &CellSet) -> Model {
@@ -56,16 +65,22 @@ impl<'a, M: Measure> Builder<'a, M> {
     }
 
     fn stump(&mut self, path: &Path, cells: &CellSet, cost: Cost) -> usize {
-        *self.stumps.entry((path.clone(), cost)).or_insert_with(|| best_stump(self.search, cells, cost))
+        *self
+            .stumps
+            .entry((path.clone(), cost))
+            .or_insert_with(|| best_stump(self.search, self.bench.as_mut(), cells, cost))
     }
 }
 
 /// The first question of the first best predicate of this cost.
-fn best_stump<M: Measure>(search: &Search<M>, cells: &CellSet, cost: Cost) -> usize {
-    let Search { measure, questions, .. } = *search;
-    let members = Members::new(measure, cells.iter());
-    let margins =
-        Margins::new(measure, questions, &members, &Budget::unlimited()).expect("the budget has no end");
+fn best_stump<M: Measure>(
+    search: &Search<M>,
+    bench: Option<&mut Bench<M>>,
+    cells: &CellSet,
+    cost: Cost,
+) -> usize {
+    let questions = search.questions;
+    let margins = Survey::new(search, bench, cells, &UNLIMITED).expect("the budget has no end").margins;
     let leaf = |position, holds| margins.gains.at(0, position, holds);
     let join = |first, second| M::join(first, second).larger(M::Gain::VERY_LOW);
     let mut best = (M::Gain::VERY_LOW, 0);

@@ -6,23 +6,26 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use super::subtree::Solved;
-
 const SHARDS: usize = 64;
 /// Freeing more than this would hold up the result, so another thread does it.
 const LARGE_BYTES: usize = 64 << 20;
 
 /// The answers on the way to a set of cells, sorted.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Path(SmallVec<[u32; 4]>);
+pub(super) struct Path(SmallVec<[u32; 6]>);
 
 impl Path {
     #[inline]
     pub(super) fn then(&self, question: usize, holds: bool) -> Self {
         let answer = 2 * question as u32 + u32::from(holds);
-        let mut path = self.clone();
-        path.0.insert(self.0.partition_point(|&other| other < answer), answer);
-        path
+        let mut path = SmallVec::from_slice(&self.0);
+        path.push(answer);
+        for index in (1..path.len()).rev() {
+            if path[index - 1] > path[index] {
+                path.swap(index - 1, index);
+            }
+        }
+        Self(path)
     }
 
     #[inline]
@@ -36,36 +39,47 @@ impl Path {
     }
 }
 
-#[derive(Default)]
-struct Shard {
-    answers: FxHashMap<Path, Box<Solved>>,
+/// What a cache can hold.
+pub(super) trait Answer: Clone + Send + 'static {
+    /// About how much memory it holds beyond its own size.
+    fn heap_bytes(&self) -> usize;
+}
+
+struct Shard<A> {
+    answers: FxHashMap<Path, A>,
     bytes: usize,
 }
 
-/// It holds the answers for one depth limit.
-pub(super) struct Cache {
-    shards: Vec<Mutex<Shard>>,
+impl<A> Default for Shard<A> {
+    fn default() -> Self {
+        Self { answers: FxHashMap::default(), bytes: 0 }
+    }
+}
+
+pub(super) struct Cache<A: Answer> {
+    shards: Vec<Mutex<Shard<A>>>,
     shard_limit: usize,
 }
 
-impl Cache {
+impl<A: Answer> Cache<A> {
     pub(super) fn new(memory_limit: usize) -> Self {
         Self { shards: (0..SHARDS).map(|_| Mutex::default()).collect(), shard_limit: memory_limit / SHARDS }
     }
 
     #[inline]
-    pub(super) fn get(&self, path: &Path) -> Option<Solved> {
-        path.can_recur().then(|| self.shard(path).answers.get(path).map(|solved| Solved::clone(solved)))?
+    pub(super) fn get(&self, path: &Path) -> Option<A> {
+        path.can_recur().then(|| self.shard(path).answers.get(path).cloned())?
     }
 
-    pub(super) fn put(&self, path: &Path, solved: &Solved) {
+    pub(super) fn put(&self, path: Path, answer: A) {
         if !path.can_recur() {
             return;
         }
-        let mut shard = self.shard(path);
-        shard.bytes += bytes(path, solved);
-        if let Some(old) = shard.answers.insert(path.clone(), Box::new(solved.clone())) {
-            shard.bytes = shard.bytes.saturating_sub(bytes(path, &old));
+        let mut shard = self.shard(&path);
+        let fixed = fixed_bytes::<A>(&path);
+        shard.bytes += fixed + answer.heap_bytes();
+        if let Some(old) = shard.answers.insert(path, answer) {
+            shard.bytes -= fixed + old.heap_bytes();
         }
         if shard.bytes > self.shard_limit {
             shard.evict(self.shard_limit / 2);
@@ -81,25 +95,33 @@ impl Cache {
     }
 
     #[inline]
-    fn shard(&self, path: &Path) -> MutexGuard<'_, Shard> {
+    fn shard(&self, path: &Path) -> MutexGuard<'_, Shard<A>> {
         lock(&self.shards[(FxBuildHasher.hash_one(path) >> 40) as usize % SHARDS])
     }
 }
 
-impl Shard {
+impl<A: Answer> Drop for Cache<A> {
+    fn drop(&mut self) {
+        self.clear();
+    }
+}
+
+impl<A: Answer> Shard<A> {
     /// Drops the longest paths first: they are the most, and the quickest to solve again.
     fn evict(&mut self, target: usize) {
         while self.bytes > target {
             let longest = self.answers.keys().map(Path::len).max().unwrap_or(0);
             self.answers.retain(|path, _| path.len() < longest);
-            self.bytes = self.answers.iter().map(|(path, solved)| bytes(path, solved)).sum();
+            self.bytes =
+                self.answers.iter().map(|(path, answer)| fixed_bytes::<A>(path) + answer.heap_bytes()).sum();
         }
     }
 }
 
-/// A map can be under half full, and the allocator has its own overhead.
-fn bytes(path: &Path, solved: &Solved) -> usize {
-    3 * size_of::<(Path, Box<Solved>)>() + size_of::<Solved>() + 8 * path.0.len() + solved.heap_bytes()
+/// A map can be under half full, and a long path is on the heap.
+fn fixed_bytes<A>(path: &Path) -> usize {
+    size_of::<(Path, A)>() * 5 / 2
+        + if path.0.len() > path.0.inline_size() { 16 + 8 * path.0.len() } else { 0 }
 }
 
 pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::measure::Measure;
-use crate::search::space::{Block, LANES, Lane, Pairs, kernel};
+use crate::search::space::{Block, LANES, Lane, Pairs, kernel, one_block_at_a_time};
 
 /// Tier 0 holds leaves. Tier `1 + k` holds the best of that leaf and the stumps of the k-th cost.
 #[derive(Default)]
@@ -91,10 +91,15 @@ kernel! {
         for (block, tiers) in gains.blocks.chunks_exact_mut(gains.tiers).enumerate() {
             let (rows, holding) = pairs.column(block);
             for channel in 0..channels {
+                one_block_at_a_time();
                 failing[channel] = Block::splat(pairs.totals()[channel]).minus(holding[channel]);
             }
             let sides = Sides { measure, failing: &failing[..channels], holding: &holding[..channels] };
-            tiers.fill(sides.leaves());
+            let leaves = sides.leaves();
+            for tier in tiers.iter_mut() {
+                one_block_at_a_time();
+                *tier = leaves;
+            }
             for run in runs {
                 let span = run.questions.start * channels..run.questions.end * channels;
                 let rows = rows[span.clone()].chunks_exact(channels).zip(singles[span].chunks_exact(channels));
@@ -103,6 +108,7 @@ kernel! {
                     sides.try_wide(&mut best, rows);
                 } else {
                     for (both, child) in rows {
+                        one_block_at_a_time();
                         sides.try_stump(&mut best, both, child);
                     }
                 }
@@ -167,6 +173,7 @@ impl<M: Measure> Sides<'_, M> {
     ) {
         let mut total = [self.measure.gain(|_| Block::default()); 2];
         for (both, child) in branches {
+            one_block_at_a_time();
             let failing = self.measure.gain(|channel| Block::splat(child[channel]).minus(both[channel]));
             for (total, gain) in total.iter_mut().zip([failing, self.measure.gain(|channel| both[channel])]) {
                 *total = total.zip(gain, |total, gain| M::join(total, gain).larger(M::Gain::VERY_LOW));

@@ -15,7 +15,7 @@ use super::node::{Node, Worker};
 use super::split::Split;
 use super::stairs::Stairs;
 use super::subtree::Rank;
-use super::tables::Tables;
+use crate::search::space::Questions;
 
 /// Candidates that are still to be tried: a range of thresholds, or the questions of one predicate.
 pub(super) struct Interval {
@@ -34,23 +34,28 @@ struct Edge {
 }
 
 impl Interval {
-    /// All of a node's candidates, with ranks from `first_rank`.
-    pub(super) fn all<M: Measure>(
-        search: &Search<M>,
-        node: &Node<M>,
-        first_rank: Rank,
-    ) -> impl Iterator<Item = Self> {
-        node.survey.of_features().flat_map(move |(feature, positions)| {
+    /// All of a node's candidates, with ranks from `first_rank`. At the root the most promising come
+    /// first, to lower the ceiling early. Further down, neighbours are worth more: they bound each other.
+    pub(super) fn all<M: Measure>(search: &Search<M>, node: &Node<M>, first_rank: Rank) -> Vec<Self> {
+        let mut intervals = Vec::new();
+        for (feature, positions) in node.survey.of_features() {
             let is_ordered = search.questions.problem.features()[feature].kind == FeatureKind::Ordered;
             let length =
                 if is_ordered || search.questions.is_wide(feature) { positions.len().max(1) } else { 1 };
-            positions.step_by(length).map(move |start| Self {
-                feature,
-                positions: start..start + length,
-                rank: first_rank + start as Rank,
-                edges: [None, None],
-            })
-        })
+            let interval =
+                |start| Self { feature, positions: start..start + length, rank: 0, edges: [None, None] };
+            intervals.extend(positions.step_by(length).map(interval));
+        }
+        if node.path.len() == 0 {
+            let loss = |position| node.survey.shallow_loss(search.measure, position);
+            intervals.sort_by_cached_key(|interval| interval.positions.clone().map(loss).min());
+        }
+        let mut rank = first_rank;
+        for interval in &mut intervals {
+            interval.rank = rank;
+            rank += interval.positions.len() as Rank;
+        }
+        intervals
     }
 
     /// Raises the bound for one side of any threshold whose side includes that of `position`.
@@ -70,6 +75,27 @@ impl Interval {
             bound.raise(superset, weight - node.survey.side_weight(position, holds).weight);
         }
     }
+}
+
+/// The candidate of a range that is tried first.
+fn pivot(positions: Range<usize>, sweeps: bool) -> usize {
+    if sweeps { positions.start } else { positions.start.midpoint(positions.end) }
+}
+
+/// All questions of a plain problem, in the order in which a node below the root tries them.
+pub(super) fn order(questions: &Questions, sweeps: bool) -> Vec<usize> {
+    let mut order = Vec::with_capacity(questions.len());
+    for (index, feature) in questions.problem.features().iter().enumerate() {
+        let mut later = vec![questions.of_feature(index)];
+        while let Some(range) = later.pop() {
+            if !range.is_empty() {
+                let pivot = pivot(range.clone(), sweeps || feature.kind != FeatureKind::Ordered);
+                order.push(pivot);
+                later.extend([pivot + 1..range.end, range.start..pivot]);
+            }
+        }
+    }
+    order
 }
 
 impl<M: Measure> Worker<'_, M> {
@@ -99,8 +125,9 @@ impl<M: Measure> Worker<'_, M> {
                 return Ok([None, None]);
             }
         }
-        let sweeps = M::BOUNDS == Bounds::None || search.tables.as_ref().is_some_and(Tables::favour_sweeps);
-        let pivot = if sweeps { start } else { (start + end) / 2 };
+        let sweeps =
+            M::BOUNDS == Bounds::None || search.tables.as_ref().is_some_and(|tables| tables.favour_sweeps);
+        let pivot = pivot(start..end, sweeps);
         let holding_weight = node.survey.side_weight(pivot, true).weight;
         let mut edge = None;
         if let Some(mut split) = Split::new(search, node, price, [(pivot, false), (pivot, true)].into_iter())
@@ -112,7 +139,7 @@ impl<M: Measure> Worker<'_, M> {
             // Sides solved only as far as this split needs would say nothing about its neighbours.
             let reach =
                 node.survey.side_weight(start, true).weight - node.survey.side_weight(end - 1, true).weight;
-            let slack = if M::BOUNDS == Bounds::Similar && !sweeps { reach / 4 } else { 0 };
+            let slack = if M::BOUNDS == Bounds::Similar && !sweeps { reach / 6 } else { 0 };
             if self.try_split(node, &mut split, (ceiling, slack), interval.rank)? && end - start > 1 {
                 edge = Some(Arc::new(Edge { holding_weight, bounds: split.into_bounds() }));
             }

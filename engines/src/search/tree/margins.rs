@@ -6,7 +6,7 @@ use paretree_model::{Budget, FeatureKind, Stopped};
 
 use super::gains::{Gains, Sides};
 use super::measure::Measure;
-use crate::search::space::{Block, LANES, Lane, Questions, Stats, kernel};
+use crate::search::space::{Block, LANES, Lane, Questions, Stats, kernel, one_block_at_a_time};
 
 /// A question with the weight of the cells in which it holds.
 #[derive(Clone, Copy, Debug)]
@@ -52,7 +52,8 @@ pub(super) struct Term<S> {
 /// The statistics of a set of cells, laid out for passes over them.
 pub(super) struct Members<S> {
     pub(super) terms: Vec<Term<S>>,
-    weights: Vec<(u32, Weight)>,
+    /// For each term: its cell's weight if it is the cell's first, and else nothing.
+    weights: Vec<Weight>,
     pub(super) totals: Vec<S>,
     pub(super) weight: Weight,
 }
@@ -62,10 +63,11 @@ impl<S: Lane> Members<S> {
         let totals = vec![S::default(); measure.channels()];
         let mut members = Self { terms: Vec::new(), weights: Vec::new(), totals, weight: Weight::default() };
         for cell in cells {
-            let weight = Weight::of(measure.weights(), cell);
-            members.weights.push((cell as u32, weight));
+            let mut weight = Weight::of(measure.weights(), cell);
             members.weight = members.weight.plus(weight);
-            for &(channel, value) in measure.stats().of(cell) {
+            let stats = measure.stats().of(cell);
+            for &(channel, value) in if stats.is_empty() { &[(0, 0)] } else { stats } {
+                members.weights.push(std::mem::take(&mut weight));
                 let term = Term { cell: cell as u32, channel, value: S::from_i64(value) };
                 members.totals[channel as usize] = members.totals[channel as usize].plus(term.value);
                 members.terms.push(term);
@@ -94,46 +96,56 @@ impl<M: Measure> Margins<M> {
         let channels = measure.channels();
         let (mut candidates, mut of_features) = (Vec::new(), Vec::new());
         let mut leaves = Leaves::new(measure, &members.totals);
-        let (mut weights, mut sums, mut sums_above) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut weights, mut sums, mut levels) = (Vec::new(), Vec::new(), Vec::new());
+        let mut above = members.totals.clone();
         for (index, feature) in questions.problem.features().iter().enumerate() {
             if members.terms.len() > 1 << 14 {
                 budget.check()?;
             }
             reset(&mut weights, feature.levels as usize);
             reset(&mut sums, feature.levels as usize * channels);
-            for &(cell, weight) in &members.weights {
-                let bin: &mut Weight = &mut weights[feature.codes[cell as usize] as usize];
-                *bin = bin.plus(weight);
-            }
-            for term in &members.terms {
-                let bin =
-                    &mut sums[feature.codes[term.cell as usize] as usize * channels + term.channel as usize];
+            for (term, &weight) in members.terms.iter().zip(&members.weights) {
+                let level = feature.codes[term.cell as usize] as usize;
+                weights[level] = weight.plus(weights[level]);
+                let bin = &mut sums[level * channels + term.channel as usize];
                 *bin = term.value.plus(*bin);
             }
             let start = candidates.len();
-            let mut above = members.weight;
-            sums_above.clone_from(&members.totals);
-            for (level, (&weight, sums)) in (0..).zip(weights.iter().zip(sums.chunks_exact(channels))) {
-                let splits = weight.presence > 0 && weight.presence < members.weight.presence;
-                if feature.kind == FeatureKind::Ordered && splits {
-                    above = above.minus(weight);
-                    sums_above.iter_mut().zip(sums).for_each(|(rest, sum)| *rest = rest.minus(*sum));
-                    if above.presence > 0 {
-                        let question = (questions.of_feature(index).start + level as usize) as u32;
-                        candidates.push(Candidate { question, weight: above });
-                        leaves.push(&sums_above);
+            let first_question = questions.of_feature(index).start;
+            list_levels(&weights, questions.is_wide(index), &mut levels);
+            if feature.kind == FeatureKind::Ordered {
+                let (mut weight, above) = (members.weight, &mut above[..channels]);
+                above.copy_from_slice(&members.totals);
+                for &level in &levels[..levels.len().saturating_sub(1)] {
+                    weight = weight.minus(weights[level]);
+                    let sums = &sums[level * channels..][..channels];
+                    above.iter_mut().zip(sums).for_each(|(rest, sum)| *rest = rest.minus(*sum));
+                    candidates.push(Candidate { question: (first_question + level) as u32, weight });
+                    leaves.push(above);
+                }
+            } else if levels.len() > 1 {
+                for &level in &levels {
+                    if let Some(question) = questions.at_level(index, level as u32) {
+                        candidates.push(Candidate { question: question as u32, weight: weights[level] });
+                        leaves.push(&sums[level * channels..][..channels]);
                     }
-                } else if let Some(question) = questions.at_level(index, level)
-                    && (splits || questions.is_wide(index))
-                {
-                    candidates.push(Candidate { question: question as u32, weight });
-                    leaves.push(sums);
                 }
             }
             of_features.push(start..candidates.len());
         }
         Ok(Self { candidates, of_features, gains: leaves.finish() })
     }
+}
+
+/// Lists the levels that have cells, without a branch that the processor could not predict.
+fn list_levels(weights: &[Weight], keeps_all: bool, levels: &mut Vec<usize>) {
+    levels.resize(weights.len(), 0);
+    let mut count = 0;
+    for (level, weight) in weights.iter().enumerate() {
+        levels[count] = level;
+        count += usize::from(keeps_all | (weight.presence > 0));
+    }
+    levels.truncate(count);
 }
 
 pub(super) fn reset<T: Clone + Default>(values: &mut Vec<T>, length: usize) {
@@ -158,7 +170,10 @@ impl<'a, M: Measure> Leaves<'a, M> {
 
     #[inline]
     fn push(&mut self, sums: &[M::Stat]) {
-        self.sides[1].iter_mut().zip(sums).for_each(|(block, sum)| block.0[self.lane % LANES] = *sum);
+        self.sides[1][..sums.len()]
+            .iter_mut()
+            .zip(sums)
+            .for_each(|(block, sum)| block.0[self.lane % LANES] = *sum);
         self.lane += 1;
         if self.lane == LANES {
             self.flush();
@@ -171,6 +186,8 @@ impl<'a, M: Measure> Leaves<'a, M> {
     }
 
     fn finish(mut self) -> Gains<M::Gain> {
+        // Spare lanes stand for a question that never holds.
+        self.sides[1].iter_mut().for_each(|block| block.0[self.lane..].fill(M::Stat::default()));
         self.flush();
         Gains::of_leaves(self.gains)
     }
@@ -184,6 +201,7 @@ kernel! {
     ) -> [Block<M::Gain>; 2] {
         let [failing, holding] = sides;
         for (channel, &total) in totals.iter().enumerate() {
+            one_block_at_a_time();
             failing[channel] = Block::splat(total).minus(holding[channel]);
         }
         Sides { measure, failing, holding }.leaves()

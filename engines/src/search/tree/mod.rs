@@ -24,12 +24,16 @@ mod survey;
 mod tables;
 mod twigs;
 
+use std::sync::Arc;
+
 use paretree_model::Budget;
 
 use self::cache::Cache;
 use self::grading::Grading;
 use self::measure::Measure;
+use self::subtree::Solved;
 use self::tables::Tables;
+use self::twigs::Twigs;
 use super::space::{Counting, Layout, Questions};
 use crate::{Board, Options, Unsupported};
 
@@ -53,7 +57,9 @@ struct Search<'a, M: Measure> {
     grading: Grading,
     /// Absent where there are too many questions to count all pairs.
     tables: Option<Tables<'a>>,
-    cache: Cache,
+    /// The answers for the current depth limit.
+    cache: Cache<Arc<Solved>>,
+    twigs: Cache<Twigs>,
     budget: &'a Budget,
 }
 
@@ -65,11 +71,12 @@ impl Job<'_> {
         let layout = allowance.as_ref().map(|_| Layout::new(&questions));
         let tables = layout.as_ref().map(|layout| {
             let countings = [measure.stats(), measure.weights()].map(|stats| Counting::new(layout, stats));
-            Tables::new(countings, &grading)
+            Tables::new(countings, &grading, M::BOUNDS)
         });
-        let cache =
-            Cache::new(self.options.memory_limit - allowance.as_ref().map_or(0, |tables| tables.bytes));
-        let search = Search { measure, questions: &questions, grading, tables, cache, budget: self.budget };
+        let spare = self.options.memory_limit - allowance.as_ref().map_or(0, |tables| tables.bytes);
+        let (cache, twigs) = (Cache::new(spare / 2), Cache::new(spare / 2));
+        let search =
+            Search { measure, questions: &questions, grading, tables, cache, twigs, budget: self.budget };
         let fewer = allowance.filter(|tables| tables.threads < rayon::current_num_threads());
         match fewer
             .and_then(|tables| rayon::ThreadPoolBuilder::new().num_threads(tables.threads).build().ok())

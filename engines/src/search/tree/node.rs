@@ -94,7 +94,7 @@ impl<'a, M: Measure> Worker<'a, M> {
         ceiling: Stairs,
     ) -> Result<(Node<M>, u32), Stopped> {
         let search = self.search;
-        let survey = Survey::new(search, self.bench.as_mut(), &cells)?;
+        let survey = Survey::new(search, self.bench.as_mut(), &cells, search.budget)?;
         let leaf = survey.leaf(search.measure);
         let progress = Mutex::new(Progress { ceiling, best: Best::new(), references: Vec::new() });
         let mut node = Node { path, cells, depth, survey, shallower: Stairs::flat(0), progress };
@@ -129,7 +129,11 @@ impl<'a, M: Measure> Worker<'a, M> {
             ceiling.raise(&Stairs::open_below(3), 0);
         }
         let (node, done) = self.open(path, cells, depth, ceiling)?;
-        if node.useful_depth(self.search) > done {
+        let depth = node.useful_depth(self.search);
+        if let (3, 2, Some(tables), Some(counted)) = (depth, done, &self.search.tables, node.survey.counted())
+        {
+            self.boughs(&node, tables, counted)?;
+        } else if depth > done {
             let mut later = Vec::new();
             for interval in Interval::all(self.search, &node, 1) {
                 later.push(interval);

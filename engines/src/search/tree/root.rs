@@ -40,7 +40,6 @@ pub(super) fn deepen<M: Measure>(search: &Search<M>, board: &Board) {
         let is_finished = root.deepen(&mut node, done).is_ok();
         root.publish(&node, &mut lock(&root.publisher).0, is_finished);
     }
-    search.cache.clear();
 }
 
 struct Root<'a, M: Measure> {
@@ -68,8 +67,10 @@ impl<'a, M: Measure> Root<'a, M> {
             }
             done += 1;
             node.depth = done;
-            let intervals: Vec<_> = Interval::all(self.search, node, Rank::from(done) << 32).collect();
-            intervals.into_par_iter().with_max_len(1).try_for_each(|interval| self.visit(node, interval))?;
+            let intervals = Mutex::new(Interval::all(self.search, node, Rank::from(done) << 32).into_iter());
+            let next = || lock(&intervals).next();
+            let work = |_| std::iter::from_fn(next).try_for_each(|interval| self.visit(node, interval));
+            (0..rayon::current_num_threads()).into_par_iter().try_for_each(work)?;
             node.shallower = Stairs::flat(0);
             lock(&node.progress).references.clear();
             self.search.cache.clear();

@@ -11,7 +11,8 @@ use super::measure::{Bounds, Measure};
 use super::node::{Node, Worker};
 use super::stairs::{OPEN, Stairs};
 use super::subtree::{Best, Plan, Price, Rank, Solved, Subtree};
-use super::survey::Source;
+use super::tables::Counted;
+use super::twigs::Twigs;
 use crate::search::space::Lane;
 
 /// Looking further back for a similar split rarely finds a better one.
@@ -85,7 +86,7 @@ impl Split {
     /// Bounds each side by the most similar side solved so far: trees lose at least what they lost
     /// there, less the weight of the cells that are gone.
     fn raise_by_similarity<M: Measure>(&mut self, node: &Node<M>) {
-        let (Bounds::Similar, Source::Tables(counted)) = (M::BOUNDS, &node.survey.source) else { return };
+        let (Bounds::Similar, Some(counted)) = (M::BOUNDS, node.survey.counted()) else { return };
         let (weights, total) = (&counted.weights, node.survey.weight.weight);
         let references = &lock(&node.progress).references;
         let recent = &references[references.len().saturating_sub(RECENT_REFERENCES)..];
@@ -163,7 +164,7 @@ impl<M: Measure> Worker<'_, M> {
         let mut is_informed = false;
         for side in split.sides.iter_mut().filter(|side| side.solved.covered.reach() < u32::MAX) {
             if let Some(solved) = search.cache.get(&side.path(node)) {
-                side.learn(solved);
+                side.learn(Solved::clone(&solved));
                 is_informed = true;
             }
         }
@@ -194,7 +195,10 @@ impl<M: Measure> Worker<'_, M> {
             -node.survey.side_weight(split.sides[index].position, split.sides[index].holds).weight
         });
         let mut has_solved = false;
-        for index in order {
+        // Twigs cost little beside a deeper side, and bound it well while its sibling is solved.
+        let counted = node.survey.counted().filter(|_| grading.is_plain);
+        let passes = [counted.map(Some), Some(None)].into_iter().flatten();
+        for (counted, &index) in itertools::iproduct!(passes, &order) {
             let last = grading.highest(node.depth - 1);
             let room = split
                 .with_others::<M, _>(index, |others| ceiling.room(split.price.grade, others, last, M::JOIN));
@@ -202,41 +206,58 @@ impl<M: Measure> Worker<'_, M> {
             if !room.exceeds([&side.bound, &side.bound]) {
                 break;
             }
-            if side.solved.may_lack(&room, &side.bound, grading) {
-                let path = side.path(node);
-                let solved = self.solve_side(node, side, &path, room)?;
-                self.search.cache.put(&path, &solved);
-                side.learn(solved);
-                has_solved = true;
+            if !side.solved.may_lack(&room, &side.bound, grading) {
+                continue;
             }
+            match counted {
+                Some(_) if side.solved.covered.at(2) == OPEN => continue,
+                Some(counted) => side.learn(self.solve_to_depth_two(node, counted, side)?),
+                None => side.learn(self.solve_side(node, side, room)?),
+            }
+            has_solved = true;
         }
         Ok(has_solved)
     }
 
-    fn solve_side(
+    fn solve_side(&mut self, node: &Node<M>, side: &Side, ceiling: Stairs) -> Result<Solved, Stopped> {
+        let cells = self.search.side(&node.cells, node.survey.question(side.position), side.holds);
+        let solved = self.solve(side.path(node), cells, node.depth - 1, ceiling)?;
+        self.search.cache.put(side.path(node), Arc::new(solved.clone()));
+        Ok(solved)
+    }
+
+    fn solve_to_depth_two(
         &mut self,
         node: &Node<M>,
+        counted: &Counted<M>,
         side: &Side,
-        path: &Path,
-        ceiling: Stairs,
     ) -> Result<Solved, Stopped> {
-        let (search, depth) = (self.search, node.depth - 1);
-        let question = node.survey.question(side.position);
-        if let (Some(bench), Source::Tables(counted)) = (&mut self.bench, &node.survey.source)
-            && search.grading.is_plain
-            && search.grading.depth_within(ceiling.reach(), depth) <= 2
-        {
-            let weight = node.survey.side_weight(side.position, side.holds).weight;
-            let twigs = bench.twigs_of_side((&node.cells, &counted.stats), (question, side.holds), weight)?;
-            let mut solved = node.survey.side(search, (side.position, side.holds), 0);
-            let leaf = solved.trees.first().map_or(OPEN, |leaf| leaf.loss);
-            solved.trees.extend(twigs.trees(leaf, &search.grading));
-            if depth > 2 {
-                solved.covered = Stairs::open_below(3);
-            }
-            return Ok(solved);
+        let twigs = self.twigs_of_side(node, counted, (side.position, side.holds))?;
+        let mut solved = node.survey.side(self.search, (side.position, side.holds), 0);
+        let leaf = solved.trees.first().map_or(OPEN, |leaf| leaf.loss);
+        solved.trees.extend(twigs.trees(leaf, &self.search.grading));
+        if node.depth > 3 {
+            solved.covered = Stairs::open_below(3);
         }
-        self.solve(path.clone(), search.side(&node.cells, question, side.holds), depth, ceiling)
+        Ok(solved)
+    }
+
+    /// The twigs on one side of a question, in a plain problem with tables.
+    pub(super) fn twigs_of_side(
+        &mut self,
+        node: &Node<M>,
+        counted: &Counted<M>,
+        side: (usize, bool),
+    ) -> Result<Twigs, Stopped> {
+        let path = node.path.then(side.0, side.1);
+        if let Some(twigs) = self.search.twigs.get(&path) {
+            return Ok(twigs);
+        }
+        let bench = self.bench.as_mut().expect("a node has tables only if the workers have benches");
+        let weight = node.survey.side_weight(side.0, side.1).weight;
+        let twigs = bench.twigs_of_side((&node.cells, &counted.stats), side, weight)?;
+        self.search.twigs.put(path, twigs);
+        Ok(twigs)
     }
 }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use paretree_model::Cost;
 use smallvec::SmallVec;
 
+use super::cache::Answer;
 use super::grading::{Grade, Grading};
 use super::stairs::Stairs;
 
@@ -130,12 +131,15 @@ impl Solved {
             wanted.exceeds([&self.covered, bound])
         }
     }
+}
 
-    /// About how much memory it holds beyond its own size.
-    pub(super) fn heap_bytes(&self) -> usize {
+impl Answer for Arc<Solved> {
+    fn heap_bytes(&self) -> usize {
         const FORK_BYTES: usize = 192;
         let forks = self.trees.iter().filter(|tree| matches!(tree.plan, Plan::Fork { .. })).count();
-        let trees = if self.trees.spilled() { self.trees.capacity() * size_of::<Subtree>() } else { 0 };
-        forks * FORK_BYTES + trees + self.covered.heap_bytes()
+        size_of::<Solved>()
+            + self.trees.capacity() * size_of::<Subtree>()
+            + forks * FORK_BYTES
+            + self.covered.heap_bytes()
     }
 }

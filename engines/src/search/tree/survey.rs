@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use paretree_model::Stopped;
+use paretree_model::{Budget, Stopped};
 use smallvec::SmallVec;
 
 use super::Search;
@@ -15,7 +15,7 @@ use super::twigs::{self, Twigs};
 use crate::search::space::{Block, CellSet, Lane};
 
 /// What the sums were taken from.
-pub(super) enum Source<M: Measure> {
+enum Source<M: Measure> {
     /// Every question is a candidate, and stumps are known as well as leaves.
     Tables(Counted<M>),
     Members(Members<M::Stat>),
@@ -23,7 +23,7 @@ pub(super) enum Source<M: Measure> {
 
 pub(super) struct Survey<M: Measure> {
     pub(super) margins: Margins<M>,
-    pub(super) source: Source<M>,
+    source: Source<M>,
     pub(super) weight: Weight,
 }
 
@@ -32,10 +32,11 @@ impl<M: Measure> Survey<M> {
         search: &Search<M>,
         bench: Option<&mut Bench<M>>,
         cells: &CellSet,
+        budget: &Budget,
     ) -> Result<Self, Stopped> {
         let Some(bench) = bench else {
             let members = Members::new(search.measure, cells.iter());
-            let margins = Margins::new(search.measure, search.questions, &members, search.budget)?;
+            let margins = Margins::new(search.measure, search.questions, &members, budget)?;
             return Ok(Self { margins, weight: members.weight, source: Source::Members(members) });
         };
         let (counted, gains) = bench.count(cells)?;
@@ -52,6 +53,14 @@ impl<M: Measure> Survey<M> {
         Ok(Self { margins, weight, source: Source::Tables(counted) })
     }
 
+    #[inline]
+    pub(super) fn counted(&self) -> Option<&Counted<M>> {
+        match &self.source {
+            Source::Tables(counted) => Some(counted),
+            Source::Members(_) => None,
+        }
+    }
+
     pub(super) fn of_features(&self) -> impl Iterator<Item = (usize, Range<usize>)> {
         self.margins.of_features.iter().cloned().enumerate()
     }
@@ -65,6 +74,13 @@ impl<M: Measure> Survey<M> {
     pub(super) fn side_weight(&self, position: usize, holds: bool) -> Weight {
         let holding = self.margins.candidates[position].weight;
         if holds { holding } else { self.weight.minus(holding) }
+    }
+
+    /// The loss of a candidate with the best that is known on each side. It only guides the order.
+    pub(super) fn shallow_loss(&self, measure: &M, position: usize) -> i64 {
+        let gains = &self.margins.gains;
+        let [failing, holding] = [false, true].map(|holds| gains.at(gains.tiers() - 1, position, holds));
+        measure.loss(self.weight.weight, M::join(failing, holding)).unwrap_or(OPEN)
     }
 
     /// The set as a leaf, if that is allowed.

@@ -4,7 +4,8 @@ use paretree_model::{Budget, Stopped};
 
 use super::gains::{Gains, Run, Scanner};
 use super::grading::Grading;
-use super::measure::Measure;
+use super::interval;
+use super::measure::{Bounds, Measure};
 use super::twigs::{self, Twigs};
 use crate::search::space::{CellSet, Counter, Counting, Cursor, LANES, Layout, Pairs, Questions};
 
@@ -45,10 +46,15 @@ pub(super) struct Tables<'a> {
     weights: Counting<'a>,
     runs: Vec<Run>,
     tiers: usize,
+    /// Whether thresholds are best taken in order, which moves each cell once: where they bound
+    /// nothing, or counting cells costs more than reading tables.
+    pub(super) favour_sweeps: bool,
+    /// See [`interval::order`].
+    pub(super) order: Vec<usize>,
 }
 
 impl<'a> Tables<'a> {
-    pub(super) fn new([stats, weights]: [Counting<'a>; 2], grading: &Grading) -> Self {
+    pub(super) fn new([stats, weights]: [Counting<'a>; 2], grading: &Grading, bounds: Bounds) -> Self {
         let questions = stats.layout.questions;
         let mut runs: Vec<Run> = Vec::new();
         for (index, feature) in questions.problem.features().iter().enumerate() {
@@ -61,19 +67,20 @@ impl<'a> Tables<'a> {
                 _ => runs.push(run),
             }
         }
-        Self { stats, weights, runs, tiers: 1 + grading.costs.len() }
+        let counting = questions.problem.cells.len() * questions.problem.features().len().pow(3);
+        let favour_sweeps = bounds == Bounds::None || counting > questions.len().pow(3);
+        let order = interval::order(questions, favour_sweeps);
+        Self { stats, weights, runs, tiers: 1 + grading.costs.len(), favour_sweeps, order }
     }
 
     pub(super) fn layout(&self) -> &'a Layout<'a> {
         self.stats.layout
     }
 
-    /// Whether counting cells costs more than reading tables. Thresholds are then best taken in
-    /// order, which moves each cell once.
-    pub(super) fn favour_sweeps(&self) -> bool {
+    /// Whether a whole table is quicker to count than a histogram for each feature.
+    pub(super) fn are_small(&self) -> bool {
         let questions = self.layout().questions;
-        let features = questions.problem.features().len();
-        questions.problem.cells.len() * features.pow(3) > questions.len().pow(3)
+        questions.len().pow(2) < 400 * questions.problem.features().len()
     }
 }
 

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use paretree_model::Loss;
 
 use super::{Bounds, Measure};
-use crate::search::space::{Block, Excess, Lane, Stats};
+use crate::search::space::{Block, Excess, Lane, Stats, one_block_at_a_time};
 
 /// For any number of labels: a leaf gains the votes of its best label.
 pub(super) struct Votes<L> {
@@ -41,6 +41,7 @@ impl<L: Lane> Measure for Votes<L> {
     fn gain(&self, votes: impl Fn(usize) -> Block<L>) -> Block<L> {
         let mut most = Block::default();
         for label in 0..self.channels() {
+            one_block_at_a_time();
             most = most.larger(votes(label));
         }
         most

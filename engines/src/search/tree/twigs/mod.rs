@@ -3,16 +3,18 @@
 //! Below the root, each side takes its best leaf or stump by itself. So it is enough to know those
 //! two gains for both sides of every question.
 
+mod boughs;
 mod refine;
 mod sorted;
 
 pub(super) use self::refine::by_sorting;
+use super::cache::Answer;
 use super::gains::Gains;
 use super::grading::Grading;
 use super::measure::Measure;
 use super::stairs::OPEN;
 use super::subtree::{Plan, Subtree};
-use crate::search::space::{Block, LANES, Lane, kernel};
+use crate::search::space::{Block, LANES, Lane, kernel, one_block_at_a_time};
 
 /// The sides that have a stump, for each shape of twig. Ties go to the earlier.
 const SHAPES: [[bool; 2]; 4] = [[false, false], [true, false], [false, true], [true, true]];
@@ -28,6 +30,12 @@ struct Twig {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Twigs([Twig; 3]);
 
+impl Answer for Twigs {
+    fn heap_bytes(&self) -> usize {
+        0
+    }
+}
+
 impl Twigs {
     const NONE: Self = Self([Twig { loss: OPEN, question: u32::MAX, stumps: [false; 2] }; 3]);
 
@@ -39,15 +47,28 @@ impl Twigs {
         }
     }
 
-    /// Those that beat all smaller ones and a leaf that loses `leaf`.
+    /// The least loss with up to 0, 1, 2 and 3 tests.
     #[inline]
-    pub(super) fn trees(self, mut leaf: i64, grading: &Grading) -> impl Iterator<Item = Subtree> {
-        (1..).zip(self.0).filter_map(move |(tests, Twig { loss, question, stumps })| {
-            let price = grading.plain_price(tests);
-            let plan = if tests == 1 { Plan::Stump(price.cost) } else { Plan::Twig { question, stumps } };
-            let is_better = loss < leaf;
-            leaf = leaf.min(loss);
-            is_better.then_some(Subtree { price, loss, plan })
+    fn losses(&self, leaf: i64) -> [i64; 4] {
+        let [one, two, three] = self.0.map(|twig| twig.loss.min(leaf));
+        [leaf, one, one.min(two), one.min(two).min(three)]
+    }
+
+    fn plan(&self, tests: usize, grading: &Grading) -> Plan {
+        match tests {
+            0 => Plan::Leaf,
+            1 => Plan::Stump(grading.plain_price(1).cost),
+            _ => Plan::Twig { question: self.0[tests - 1].question, stumps: self.0[tests - 1].stumps },
+        }
+    }
+
+    /// Those that beat all smaller ones and a leaf that loses `leaf`.
+    pub(super) fn trees(self, leaf: i64, grading: &Grading) -> impl Iterator<Item = Subtree> {
+        let losses = self.losses(leaf);
+        (1..4).filter(move |&tests| losses[tests] < losses[tests - 1]).map(move |tests| Subtree {
+            price: grading.plain_price(tests as u32),
+            loss: losses[tests],
+            plan: self.plan(tests, grading),
         })
     }
 }
@@ -58,22 +79,22 @@ fn stumps_in(shape: [bool; 2]) -> usize {
 }
 
 kernel! {
-    /// The twigs of a set, from the gains of leaves and stumps for every question.
+    /// The twigs of a set, as far as the gains of its candidates tell: with leaves alone, only those
+    /// of one test, which need no question.
     pub(super) fn from_gains<M: Measure>(measure: &M, gains: &Gains<M::Gain>, weight: i64) -> Twigs {
         let mut twigs = Twigs::NONE;
-        for stumps in SHAPES {
-            let mut most = Block::splat(M::Gain::VERY_LOW);
-            for tiers in gains.blocks() {
-                most = most.larger(twig_gains::<M>(tiers, stumps));
-            }
-            let most = most.largest();
-            let Some(loss) = measure.loss(weight, most) else { continue };
+        for &stumps in &SHAPES[..if gains.tiers() > 1 { SHAPES.len() } else { 1 }] {
+            let (mut most, mut first) = (M::Gain::VERY_LOW, 0);
             for (block, tiers) in gains.blocks().enumerate() {
-                let lane = twig_gains::<M>(tiers, stumps).first_lane_with(most);
-                if lane < LANES {
-                    twigs.offer(Twig { loss, question: (block * LANES + lane) as u32, stumps });
-                    break;
+                one_block_at_a_time();
+                let gains = twig_gains::<M>(tiers, stumps);
+                let largest = gains.largest();
+                if largest > most {
+                    (most, first) = (largest, block * LANES + gains.first_lane_with(largest));
                 }
+            }
+            if let Some(loss) = measure.loss(weight, most) {
+                twigs.offer(Twig { loss, question: first as u32, stumps });
             }
         }
         twigs

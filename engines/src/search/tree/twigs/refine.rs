@@ -4,6 +4,8 @@
 //! cells, and falls by at most the weight of the cells that it loses. So the nearest scored
 //! thresholds bound those between, and only the ones that could still win go to the next pass.
 
+use std::ops::Range;
+
 use paretree_model::{FeatureKind, Stopped};
 
 use super::super::Search;
@@ -11,7 +13,7 @@ use super::super::margins::{Margins, Members};
 use super::super::measure::{Bounds, Measure};
 use super::super::stairs::{OPEN, Stairs};
 use super::sorted::Sorted;
-use super::{SHAPES, Twig, Twigs};
+use super::{SHAPES, Twig, Twigs, from_gains};
 use crate::search::space::{Block, LANES, Lane};
 
 /// The twigs of a set. Those at or above the ceiling may be missing or not the best.
@@ -21,11 +23,10 @@ pub(in super::super) fn by_sorting<M: Measure>(
     margins: &Margins<M>,
     ceiling: &Stairs,
 ) -> Result<Twigs, Stopped> {
-    let mut refiner = Refiner { search, margins, weight: members.weight.weight, ceiling, twigs: Twigs::NONE };
-    for position in 0..margins.candidates.len() {
-        refiner.offer(position, [false; 2], refiner.leaves(position));
-    }
-    if ceiling.reach() >= 2 && refiner.twigs.0[0].loss > 0 {
+    let weight = members.weight.weight;
+    let twigs = from_gains(search.measure, &margins.gains, weight);
+    let mut refiner = Refiner { search, margins, weight, ceiling, twigs };
+    if ceiling.reach() >= 2 && twigs.0[0].loss > 0 {
         let mut sorted = Sorted::new(search.measure, search.questions.problem, members, search.budget)?;
         for feature in 0..margins.of_features.len() {
             refiner.refine(&mut sorted, feature)?;
@@ -34,13 +35,19 @@ pub(in super::super) fn by_sorting<M: Measure>(
     Ok(refiner.twigs)
 }
 
-/// A threshold, or an end of the range, with lower bounds for a stump on each side.
+/// A threshold, or an end of the range, with the loss of the best stump on each side.
 #[derive(Clone, Copy)]
 struct Scored {
-    /// It comes after the candidates before this position.
-    after: usize,
     holding_weight: i64,
     stumps: [i64; 2],
+}
+
+/// Candidates that are still open, between two that were scored.
+#[derive(Clone)]
+struct Gap {
+    positions: Range<usize>,
+    low: Scored,
+    high: Scored,
 }
 
 struct Refiner<'a, M: Measure> {
@@ -53,80 +60,101 @@ struct Refiner<'a, M: Measure> {
 
 impl<M: Measure> Refiner<'_, M> {
     fn refine(&mut self, sorted: &mut Sorted<M>, feature: usize) -> Result<(), Stopped> {
-        let Search { questions, budget, .. } = *self.search;
-        let positions = self.margins.of_features[feature].clone();
-        let is_bounded = M::BOUNDS >= Bounds::Monotone
-            && questions.problem.features()[feature].kind == FeatureKind::Ordered;
+        let is_ordered = self.search.questions.problem.features()[feature].kind == FeatureKind::Ordered;
+        let is_bounded = is_ordered && M::BOUNDS >= Bounds::Monotone;
         // At either end of the range, one side is the whole set.
-        let whole = Some(self.twigs.0[0].loss).filter(|&loss| loss < OPEN).unwrap_or(0);
-        let mut scored = vec![
-            Scored { after: positions.start, holding_weight: self.weight, stumps: [0, whole] },
-            Scored { after: positions.end, holding_weight: 0, stumps: [whole, 0] },
-        ];
-        let mut open: Vec<usize> = positions.collect();
-        let mut is_prepared = false;
+        let whole = self.twigs.0[0].loss;
+        let mut gaps = vec![Gap {
+            positions: self.margins.of_features[feature].clone(),
+            low: Scored { holding_weight: self.weight, stumps: [0, whole] },
+            high: Scored { holding_weight: 0, stumps: [whole, 0] },
+        }];
         loop {
             if is_bounded {
-                self.drop_hopeless(&mut open, &scored);
+                gaps.iter_mut().for_each(|gap| self.trim(gap));
             }
-            if open.is_empty() {
+            gaps.retain(|gap| !gap.positions.is_empty());
+            let picked = spread(&gaps, is_bounded);
+            if picked.is_empty() {
                 return Ok(());
             }
-            if !std::mem::replace(&mut is_prepared, true) {
-                sorted.set_root(feature);
-            }
-            budget.check()?;
-            let picked = if is_bounded {
-                take_spread(&mut open)
-            } else {
-                open.split_off(open.len().saturating_sub(LANES))
-            };
-            let levels = Block::from_fn(|lane| {
-                let question = self.margins.candidates[picked[lane.min(picked.len() - 1)]].question as usize;
-                M::Stat::from_i64(questions.level(feature, question).into())
-            });
-            let gains = sorted.stumps(levels, budget)?;
-            for (lane, &position) in picked.iter().enumerate() {
-                let (leaves, stumps) =
-                    (self.leaves(position), self.losses(position, gains.map(|side| side.0[lane])));
-                for shape in &SHAPES[1..] {
-                    self.offer(
-                        position,
-                        *shape,
-                        [0, 1].map(|side| if shape[side] { stumps[side] } else { leaves[side] }),
-                    );
+            sorted.set_root(feature);
+            let mut scored = picked.iter().copied().zip(self.score(sorted, feature, &picked)?).peekable();
+            for mut gap in std::mem::take(&mut gaps) {
+                while let Some((position, scored)) = scored.next_if(|next| next.0 < gap.positions.end) {
+                    gaps.push(Gap { positions: gap.positions.start..position, high: scored, ..gap });
+                    (gap.positions.start, gap.low) = (position + 1, scored);
                 }
-                let holding_weight = self.margins.candidates[position].weight.weight;
-                scored.extend(is_bounded.then_some(Scored { after: position + 1, holding_weight, stumps }));
+                gaps.push(gap);
             }
-            scored.sort_by_key(|scored| (scored.after, -scored.holding_weight));
         }
     }
 
-    /// Keeps the thresholds that could be the root of a twig that is kept.
-    fn drop_hopeless(&self, open: &mut Vec<usize>, scored: &[Scored]) {
-        let [one, two, three] = self.twigs.0;
-        let below_two = self.ceiling.at(2).min(one.loss);
-        let below_three = self.ceiling.at(3).min(one.loss).min(two.loss);
-        let mut next = 1;
-        open.retain(|&position| {
-            while scored[next].after <= position {
-                next += 1;
-            }
-            let (low, high, candidate) = (scored[next - 1], scored[next], self.margins.candidates[position]);
-            let mut stumps = [low.stumps[0], high.stumps[1]];
-            if M::BOUNDS == Bounds::Similar {
-                stumps[0] = stumps[0].max(high.stumps[0] - (candidate.weight.weight - high.holding_weight));
-                stumps[1] = stumps[1].max(low.stumps[1] - (low.holding_weight - candidate.weight.weight));
-            }
-            let beats = |loss, best: Twig, below| {
-                loss < below && (loss, candidate.question) < (best.loss, best.question)
-            };
-            beats(M::JOIN.of(stumps[0], stumps[1]), three, below_three) || {
-                let leaves = self.leaves(position);
-                beats(M::JOIN.of(stumps[0], leaves[1]).min(M::JOIN.of(leaves[0], stumps[1])), two, below_two)
-            }
+    /// Tries these candidates as the root, in one pass.
+    fn score(
+        &mut self,
+        sorted: &Sorted<M>,
+        feature: usize,
+        picked: &[usize],
+    ) -> Result<Vec<Scored>, Stopped> {
+        let Search { questions, budget, .. } = *self.search;
+        budget.check()?;
+        let levels = Block::from_fn(|lane| {
+            let question = self.margins.candidates[picked[lane.min(picked.len() - 1)]].question as usize;
+            M::Stat::from_i64(questions.level(feature, question).into())
         });
+        let gains = sorted.stumps(levels, budget)?;
+        let scored = picked.iter().enumerate().map(|(lane, &position)| {
+            let leaves = self.leaves(position);
+            let stumps = self.losses(position, [gains[0].0[lane], gains[1].0[lane]]);
+            for &shape in &SHAPES[1..] {
+                self.offer(
+                    position,
+                    shape,
+                    [0, 1].map(|side| if shape[side] { stumps[side] } else { leaves[side] }),
+                );
+            }
+            Scored { holding_weight: self.margins.candidates[position].weight.weight, stumps }
+        });
+        Ok(scored.collect())
+    }
+
+    /// Cuts off both ends of a gap as far as they are hopeless, in steps that halve.
+    fn trim(&self, gap: &mut Gap) {
+        let mut step = gap.positions.len();
+        while step > 0 && !gap.positions.is_empty() {
+            let Range { start, end } = gap.positions;
+            step = step.min(end - start);
+            if !self.could_win(gap, start, start + step - 1) {
+                gap.positions.start += step;
+            } else if step < end - start && !self.could_win(gap, end - step, end - 1) {
+                gap.positions.end -= step;
+            } else {
+                step /= 2;
+            }
+        }
+    }
+
+    /// Whether a threshold from `first` to `last` could be the root of a twig that is kept.
+    fn could_win(&self, Gap { low, high, .. }: &Gap, first: usize, last: usize) -> bool {
+        let [one, two, three] = self.twigs.0;
+        let candidates = &self.margins.candidates;
+        let mut stumps = [low.stumps[0], high.stumps[1]];
+        if M::BOUNDS == Bounds::Similar {
+            stumps[0] =
+                stumps[0].max(high.stumps[0] - (candidates[first].weight.weight - high.holding_weight));
+            stumps[1] = stumps[1].max(low.stumps[1] - (low.holding_weight - candidates[last].weight.weight));
+        }
+        let leaves = [self.leaves(first)[0], self.leaves(last)[1]];
+        let beats = |loss, best: Twig, below: i64| {
+            loss < below.min(one.loss) && (loss, candidates[first].question) < (best.loss, best.question)
+        };
+        beats(M::JOIN.of(stumps[0], stumps[1]), three, self.ceiling.at(3).min(two.loss))
+            || beats(
+                M::JOIN.of(stumps[0], leaves[1]).min(M::JOIN.of(leaves[0], stumps[1])),
+                two,
+                self.ceiling.at(2),
+            )
     }
 
     #[inline]
@@ -151,17 +179,18 @@ impl<M: Measure> Refiner<'_, M> {
     }
 }
 
-/// Removes a block's worth of evenly spread positions.
-fn take_spread(open: &mut Vec<usize>) -> Vec<usize> {
-    if open.len() <= LANES {
-        return std::mem::take(open);
-    }
-    let picked: Vec<_> = (0..LANES).map(|lane| open[(2 * lane + 1) * open.len() / (2 * LANES)]).collect();
-    let mut next = 0;
-    open.retain(|position| {
-        let is_picked = picked.get(next) == Some(position);
-        next += usize::from(is_picked);
-        !is_picked
-    });
-    picked
+/// A block's worth of open positions: evenly spread where they will bound others, else the first.
+fn spread(gaps: &[Gap], is_bounded: bool) -> Vec<usize> {
+    let open: usize = gaps.iter().map(|gap| gap.positions.len()).sum();
+    let count = open.min(LANES);
+    let (mut gap, mut before) = (0, 0);
+    let position = |lane| {
+        let nth = if is_bounded { (2 * lane + 1) * open / (2 * count) } else { lane };
+        while nth >= before + gaps[gap].positions.len() {
+            before += gaps[gap].positions.len();
+            gap += 1;
+        }
+        gaps[gap].positions.start + nth - before
+    };
+    (0..count).map(position).collect()
 }

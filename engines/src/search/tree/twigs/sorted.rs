@@ -8,7 +8,7 @@ use paretree_model::{Budget, FeatureKind, Problem, Stopped};
 use super::super::gains::Sides;
 use super::super::margins::{Members, reset};
 use super::super::measure::Measure;
-use crate::search::space::{Block, LANES, Lane, kernel};
+use crate::search::space::{Block, LANES, Lane, kernel, one_block_at_a_time};
 
 /// One statistic of one cell, in its place in a feature's order.
 #[derive(Clone, Copy, Default)]
@@ -29,6 +29,7 @@ pub(super) struct Sorted<'a, M: Measure> {
     steps: Vec<Step<M::Stat>>,
     /// For each term, its level of the root's feature and its channel.
     roots: Vec<(M::Stat, u32)>,
+    root: Option<usize>,
     is_ordered: bool,
 }
 
@@ -63,11 +64,14 @@ impl<'a, M: Measure> Sorted<'a, M> {
                 join_pure_levels(steps, |step| terms[step.term as usize].channel);
             }
         }
-        Ok(Self { measure, members, problem, steps, roots: Vec::new(), is_ordered: false })
+        Ok(Self { measure, members, problem, steps, roots: Vec::new(), root: None, is_ordered: false })
     }
 
     /// Makes the root questions those of this feature.
     pub(super) fn set_root(&mut self, feature: usize) {
+        if self.root.replace(feature) == Some(feature) {
+            return;
+        }
         let feature = &self.problem.features()[feature];
         let level = |cell: u32| M::Stat::from_i64(feature.codes[cell as usize].into());
         self.roots.clear();
@@ -141,9 +145,11 @@ fn scan_with<M: Measure>(
     let (holding, both) = blocks.split_at_mut(channels);
     let place = |channel: u32| if channels == 1 { 0 } else { channel as usize };
     for (term, &(code, channel)) in members.terms.iter().zip(roots) {
+        one_block_at_a_time();
         holding[place(channel)] = holding[place(channel)].plus(spread(code, term.value));
     }
     for channel in 0..channels {
+        one_block_at_a_time();
         failing[channel] = Block::splat(members.totals[channel]).minus(holding[channel]);
     }
     let sides = Sides { measure, failing, holding };
@@ -159,6 +165,7 @@ fn scan_with<M: Measure>(
             both.fill(Block::default());
             child.fill(M::Stat::default());
             for step in side {
+                one_block_at_a_time();
                 let (code, channel) = roots[step.term as usize];
                 let channel = place(channel);
                 both[channel] = both[channel].plus(spread(code, step.value));
