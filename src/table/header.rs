@@ -4,6 +4,7 @@ use std::io::{Cursor, Read};
 
 use csv::ByteRecord;
 use csv_nose::{Quote, Sniffer};
+use itertools::Itertools;
 
 use super::batches::{Batches, csv_reader, too_long};
 use super::rows::Shape;
@@ -80,6 +81,14 @@ pub(super) fn open(source: &Source, dialect: &Dialect) -> Result<(Header, Batche
     if header.record.iter().any(|name| str::from_utf8(name).is_err() || name.contains(&0)) {
         return Err(source.error(NOT_UTF8));
     }
+    if let Some(rival) =
+        rival_delimiter(lines, delimiter, header, titles).filter(|_| dialect.delimiter.is_none())
+    {
+        let [one, other] = [delimiter, rival].map(char::from);
+        return Err(
+            source.error(format!("both {one:?} and {other:?} divide every row evenly; give --delimiter"))
+        );
+    }
     if dialect.header_line.is_none() && is_data(header, below) {
         return Err(source.error(
             "the first row holds values, not names; add a header, or name its line with --header-line",
@@ -130,6 +139,18 @@ fn sniff_delimiter(lines: &[u8]) -> u8 {
         return b',';
     }
     Sniffer::new().quote(Quote::Some(b'"')).sniff_bytes(sample).map_or(b',', |found| found.dialect.delimiter)
+}
+
+/// A character inside the header's names that would make a table too, so that the file is ambiguous.
+fn rival_delimiter(lines: &[u8], delimiter: u8, header: &Row, titles: usize) -> Option<u8> {
+    b",;\t"
+        .iter()
+        .copied()
+        .filter(|rival| *rival != delimiter && header.record.as_slice().contains(rival))
+        .find(|&rival| {
+            let widths = first_rows(lines, rival).iter().skip(titles).map(Row::width).collect_vec();
+            widths.len() > 1 && widths[0] > 1 && widths.iter().all_equal()
+        })
 }
 
 fn first_rows(lines: &[u8], delimiter: u8) -> Vec<Row> {

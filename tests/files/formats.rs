@@ -96,7 +96,8 @@ fn the_summary_says_what_was_understood() {
 
 #[test]
 fn a_broken_file_is_refused_with_the_place_and_the_remedy() {
-    let cases: [(&[u8], &[&str]); 11] = [
+    let cases: [(&[u8], &[&str]); 12] = [
+        (b"mass, kg;y\n1,5;a\n2,5;b\n", &["';'", "--delimiter"]),
         (b"", &["no header"]),
         (b"x,y\n", &["no row"]),
         (b"x,y\r\n1,a\r\n\r\n2\r\n3,b\r\n4,b\r\n", &["line 4", "2 fields", "has 1"]),
