@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import harness
-import pandas  # type: ignore[import-untyped]
+import pandas as pd
 
 PUBLIC = ["vote", "mushroom", "magic", "adult"]
 COLUMNS = 20
@@ -50,7 +50,7 @@ def main() -> None:
         command = [options.binary, "explain", path, "--max-size", 0, "--threads"]
         one, two = (harness.timed(functools.partial(harness.process, [*command, n])) for n in (1, 2))
         peak = harness.process([*command, 2])[1]
-        peer = harness.timed(functools.partial(pandas.read_csv, path))
+        peer = harness.timed(functools.partial(pd.read_csv, path))
         harness.row(path.stem, path.stat().st_size / 1e6, one, two, peak, peer, peer / two)
 
 

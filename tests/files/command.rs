@@ -101,7 +101,7 @@ fn a_value_on_a_cut_takes_the_upper_branch_everywhere() {
     let text = desk.explain("x,y\n0.29,low\n0.3,high\n", "");
     assert!(text.contains("x < 0.3 → low") && text.contains("x ≥ 0.3 → high"), "{text}");
     let picture = desk.picture(1);
-    assert!(picture.contains("≥ 0.3") || picture.contains("&lt; 0.3"), "{picture}");
+    assert!(picture.contains("x &lt; 0.3"), "{picture}");
     assert_eq!(desk.predict("x\n0.3\n0.29999999999999993\n").out, "high\nlow\n");
 
     let code = desk.succeed("export out/report.json --format python", "").out;
