@@ -6,13 +6,28 @@ mod order;
 pub(crate) mod support;
 mod wiring;
 
-use paretree_model::Budget;
+use paretree_model::{Budget, Stopped};
 
 use self::support::{Supports, rounds};
 use crate::{Board, Options, Unsupported};
 
+/// Wiring recurses once for each branch of each node but the last, and a thread's stack is small.
+const MAX_OPEN_BRANCHES: usize = 2048;
+
 /// Works on the board until it is complete or the budget ends.
 pub(crate) fn solve(board: &Board, options: &Options, budget: &Budget) -> Result<(), Unsupported> {
-    let supports = std::cell::LazyCell::new(|| Supports::new(board.problem, options));
-    rounds::prove_front(board, budget, |round| supports.search(round, order::arrange))
+    let mut supports = Supports::new(board.problem, options);
+    let widest = board.problem.predicates().iter().map(|predicate| predicate.arity).max().unwrap_or(0);
+    let mut too_wide = false;
+    rounds::prove_front(board, budget, |round| {
+        too_wide = (round.max_size() - 1) * widest as usize > MAX_OPEN_BRANCHES;
+        if too_wide { Err(Stopped) } else { supports.search(round, order::arrange) }
+    })?;
+    if too_wide {
+        return Err(Unsupported(format!(
+            "a predicate has {widest} branches, too many to search diagrams this large: group its values, \
+             or lower max_size"
+        )));
+    }
+    Ok(())
 }

@@ -157,22 +157,24 @@ impl<'a> Wiring<'a> {
         self.route(node, 0, loss)
     }
 
-    fn route(&mut self, node: usize, branch: usize, loss: Score) -> Result<bool, Stopped> {
-        let Some(edge) = self.slots[node].edges.get(branch) else { return self.open(node + 1, loss) };
-        let (label, regret) = (edge.label, edge.regret);
-        self.runner.spend(16 + 8 * edge.groups.len() * self.table.channels)?;
-        let next = &self.slots[node + 1];
-        let next_is_fed = node + 1 == self.nodes || next.reach.last_parent >= Some(next.parent_from);
-        let must_feed_next = !next_is_fed && branch + 1 == self.slots[node].edges.len();
-
+    fn route(&mut self, node: usize, mut branch: usize, mut loss: Score) -> Result<bool, Stopped> {
+        let (next, branches) = (&self.slots[node + 1], self.slots[node].edges.len());
+        let is_last = node + 1 == self.nodes;
+        let next_is_fed = is_last || next.reach.last_parent >= Some(next.parent_from);
         // A branch that one label serves as well as anything could needs no node.
-        let end = if regret == 0 {
-            0
-        } else if must_feed_next {
-            node + 2
-        } else {
-            self.nodes
-        };
+        for edge in &mut self.slots[node].edges[branch..] {
+            if edge.regret > 0 && !(is_last && self.complete) {
+                break;
+            }
+            (edge.target, branch, loss) = (edge.label, branch + 1, loss + edge.regret);
+        }
+        if branch == branches {
+            return Ok(next_is_fed && loss <= self.runner.limit() && self.open(node + 1, loss)?);
+        }
+        let Edge { label, regret, ref groups, .. } = self.slots[node].edges[branch];
+        self.runner.spend(16 + 8 * groups.len() * self.table.channels)?;
+        let must_feed_next = !next_is_fed && branch + 1 == branches;
+        let end = if must_feed_next { node + 2 } else { self.nodes };
         let mut may_leave = !must_feed_next;
         for child in node + 1..end {
             if !self.may_link(node, child) {
@@ -205,7 +207,7 @@ impl<'a> Wiring<'a> {
             return Ok(false);
         }
         let mut lost = regret;
-        if !self.complete && regret > 0 && self.slots[node].reach.depth + 1 < self.max_depth {
+        if !self.complete && self.slots[node].reach.depth + 1 < self.max_depth {
             lost = self.pour(node, branch, self.nodes, 1);
             self.pour(node, branch, self.nodes, -1);
         }

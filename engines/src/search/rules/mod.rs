@@ -8,8 +8,6 @@ mod peeling;
 mod spelling;
 mod tally;
 
-use std::cell::LazyCell;
-
 use paretree_model::{Budget, Problem};
 
 use self::tally::Tally;
@@ -20,21 +18,22 @@ use crate::{Board, Options, Unsupported};
 /// Works on the board until it is complete or the budget ends.
 pub(crate) fn solve(board: &Board, options: &Options, budget: &Budget) -> Result<(), Unsupported> {
     let problem = board.problem;
-    let supports = LazyCell::new(|| Supports::new(problem, options));
+    let mut supports = Supports::new(problem, options);
+    let tally_fits = problem.predicates().len() * problem.cells.len() / 8 <= options.memory_limit / 2;
     let mut tally = None;
     rounds::prove_front(board, budget, |round| {
-        if !(peeling::applies(problem, round) && peeling_is_quicker(problem, round)) {
+        if !(tally_fits && peeling::applies(problem, round) && peeling_is_quicker(problem, round)) {
             return supports.search(round, spelling::arrange);
         }
         let tally = match &mut tally {
             Some(tally) => tally,
             none => none.insert(Tally::new(problem, &mut round.runner(Rank { task: 0, job: 0 })?)?),
         };
-        peeling::search(problem, round, tally, options.memory_limit)
+        peeling::search(problem, round, tally, options.memory_limit / 2)
     })
 }
 
-/// The choice rests on the problem alone, because the two methods break ties differently.
+/// The choice never rests on timing, because the two methods break ties differently.
 fn peeling_is_quicker(problem: &Problem, round: &Round) -> bool {
     // The sieve passes over the cells once for all the thresholds of a feature, and peeling once for each.
     let many_thresholds = problem.predicates().len() >= 6 * problem.features().len();

@@ -93,7 +93,7 @@ impl Tally {
             words.extend(cells.chunks(64));
             runs.push(Run { channel, power, words: start..words.len() });
         }
-        let questions = questions(problem);
+        let questions = questions(problem, distinct_predicates(problem, runner.round.budget)?);
         let mut holding = vec![Block::default(); questions.len().div_ceil(LANES) * words.len()];
         for (index, question) in questions.iter().enumerate() {
             let predicate = problem.predicate(question.predicate);
@@ -144,13 +144,13 @@ impl Tally {
     }
 }
 
-fn questions(problem: &Problem) -> Vec<Question> {
+fn questions(problem: &Problem, predicates: Vec<PredicateId>) -> Vec<Question> {
     let of_predicate = |id: PredicateId| {
         let predicate = problem.predicate(id);
         let (two_way, cost) = (predicate.arity == 2, if problem.counts_rules() { 0 } else { predicate.cost });
         (two_way.into()..predicate.arity).map(move |branch| Question { predicate: id, branch, two_way, cost })
     };
-    distinct_predicates(problem).into_iter().flat_map(of_predicate).collect()
+    predicates.into_iter().flat_map(of_predicate).collect()
 }
 
 kernel! {

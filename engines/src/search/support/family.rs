@@ -1,9 +1,10 @@
 //! The predicates and cells in the form that the sieve needs.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use paretree_model::{Branch, Cost, FeatureKind, PredicateId, Problem};
+use paretree_model::{Branch, Budget, Cost, FeatureKind, PredicateId, Problem, Stopped};
 
 use super::lanes::{Mask, TOTAL};
 use super::margins;
@@ -42,7 +43,8 @@ pub(super) struct Family {
 /// Two-way predicates that are weighed together, one in each lane.
 pub(super) struct Batch {
     pub steps: Range<usize>,
-    masks: OnceLock<Vec<Mask>>,
+    /// Its masks, if there is room to keep them.
+    masks: Option<OnceLock<Vec<Mask>>>,
 }
 
 /// Every predicate worth testing, in one order: wide ones, other plain ones, then by the size of their family.
@@ -55,22 +57,23 @@ pub(super) struct Catalog<'a> {
 }
 
 impl<'a> Catalog<'a> {
-    pub fn new(problem: &'a Problem) -> Self {
+    pub fn new(problem: &'a Problem, memory_limit: usize, budget: &Budget) -> Result<Self, Stopped> {
         let spreads = margins::spreads(&problem.cells);
-        let predicates = distinct_predicates(problem);
+        let predicates = distinct_predicates(problem, budget)?;
         let feature_of = |id: PredicateId| problem.predicate(id).feature;
         let mut kin: Vec<_> = predicates.chunk_by(|&a, &b| feature_of(a) == feature_of(b)).collect();
         kin.sort_by_key(|kin| (problem.predicate(kin[0]).arity == 2, !is_plain(problem, kin), kin.len()));
         let mut steps = Vec::new();
-        let families: Vec<_> =
-            kin.iter().map(|kin| Family::new(problem, kin, &spreads, &mut steps)).collect();
+        let family = |kin: &&[_]| budget.check().map(|()| Family::new(problem, kin, &spreads, &mut steps));
+        let families = kin.iter().map(family).collect::<Result<Vec<_>, _>>()?;
         // Late predicates are the last of the most supports, so theirs are the batches to fill.
         let wide = families.iter().filter(|family| family.wide).count();
         let ends = (wide + 1..=steps.len()).rev().step_by(TOTAL);
         let ranges =
             std::iter::once(wide..wide).chain(ends.map(|end| end.saturating_sub(TOTAL).max(wide)..end));
-        let batches = ranges.map(|steps| Batch { steps, masks: OnceLock::new() }).collect();
-        Self { problem, steps, families, batches }
+        let kept = memory_limit / 2 / (problem.cells.len() * size_of::<Mask>());
+        let batch = |(index, steps)| Batch { steps, masks: (index < kept).then(OnceLock::new) };
+        Ok(Self { problem, steps, families, batches: ranges.enumerate().map(batch).collect() })
     }
 
     pub fn len(&self) -> usize {
@@ -78,8 +81,8 @@ impl<'a> Catalog<'a> {
     }
 
     /// For each cell, the lanes of a batch that hold for it.
-    pub fn masks<'b>(&self, batch: &'b Batch) -> &'b [Mask] {
-        batch.masks.get_or_init(|| {
+    pub fn masks<'b>(&self, batch: &'b Batch) -> Cow<'b, [Mask]> {
+        let make = || {
             let mut masks = vec![1 << TOTAL; self.problem.cells.len()];
             for (lane, step) in self.steps[batch.steps.clone()].iter().enumerate() {
                 let predicate = self.problem.predicate(step.predicate);
@@ -88,7 +91,8 @@ impl<'a> Catalog<'a> {
                 }
             }
             masks
-        })
+        };
+        batch.masks.as_ref().map_or_else(|| make().into(), |kept| kept.get_or_init(make).into())
     }
 }
 

@@ -38,67 +38,74 @@ pub(crate) type Arrange = fn(&Problem, Stock, Runner) -> Result<(), Stopped>;
 /// The supports of one problem.
 pub(crate) struct Supports<'a> {
     problem: &'a Problem,
-    catalog: Catalog<'a>,
+    /// Made on first use.
+    catalog: Option<Catalog<'a>>,
     memory_limit: usize,
 }
 
 impl<'a> Supports<'a> {
     pub fn new(problem: &'a Problem, options: &Options) -> Self {
-        Self { problem, catalog: Catalog::new(problem), memory_limit: options.memory_limit }
+        Self { problem, catalog: None, memory_limit: options.memory_limit }
     }
 
     /// Tries every support and stock that the round's costs allow, small supports first.
-    pub fn search(&self, round: &Round, arrange: Arrange) -> Result<(), Stopped> {
-        let sets = answers::label_sets(self.problem, round);
+    pub fn search(&mut self, round: &Round, arrange: Arrange) -> Result<(), Stopped> {
+        let (problem, memory_limit) = (self.problem, self.memory_limit);
+        let catalog = &*match &mut self.catalog {
+            Some(catalog) => catalog,
+            none => none.insert(Catalog::new(problem, memory_limit, round.budget)?),
+        };
+        let sets = answers::label_sets(problem, round);
         let mut started = 0;
-        for size in 1..=round.max_size().min(self.catalog.len()).min(Stock::MAX_PREDICATES) {
-            let tasks = sieve::tasks(&self.catalog, size);
+        for size in 1..=round.max_size().min(catalog.len()).min(Stock::MAX_PREDICATES) {
+            let tasks = sieve::tasks(catalog, size);
             for (labels, bound) in &sets {
                 let numbers = started..started + tasks.len();
                 started = numbers.end;
                 if round.runner(Rank { task: numbers.start, job: 0 })?.limit() < *bound as Score {
                     continue;
                 }
-                let margins = Margins::new(&self.problem.cells, labels, self.memory_limit);
+                let margins = Margins::new(&problem.cells, labels, memory_limit / 2);
                 numbers.zip(&tasks).par_bridge().try_for_each(|(number, task)| {
                     let runner = &mut round.runner(Rank { task: number, job: 0 })?;
                     let found = &|support: &[PredicateId], table: &dyn Fn() -> Table, runner: &mut Runner| {
-                        self.try_support(support, table, runner, arrange)
+                        try_support(problem, support, table, runner, arrange)
                     };
                     if runner.limit() < *bound as Score {
                         Ok(())
                     } else if margins.narrow {
-                        Sieve::<i16>::new((&self.catalog, &margins), task, runner, found).run()
+                        Sieve::<i16>::new((catalog, &margins), task, runner, found).run()
                     } else {
-                        Sieve::<i32>::new((&self.catalog, &margins), task, runner, found).run()
+                        Sieve::<i32>::new((catalog, &margins), task, runner, found).run()
                     }
                 })?;
             }
         }
         Ok(())
     }
+}
 
-    fn try_support(
-        &self,
-        support: &[PredicateId],
-        table: &dyn Fn() -> Table,
-        runner: &mut Runner,
-        arrange: Arrange,
-    ) -> Result<(), Stopped> {
-        let round = runner.round;
-        let mut stocks = stock::counts(self.problem, support, round).peekable();
-        if stocks.peek().is_none() {
-            return Ok(());
-        }
-        let table = table();
-        runner.poll()?;
-        while stocks.peek().is_some() && table.floor <= runner.limit() {
-            let jobs: Vec<_> = stocks.by_ref().take(256).map(|counts| (runner.next_job(), counts)).collect();
-            jobs.into_par_iter().with_max_len(1).try_for_each(|(rank, counts)| {
-                arrange(self.problem, Stock::new(&table, counts), round.runner(rank)?)
-            })?;
-            runner.poll()?;
-        }
-        Ok(())
+/// Arranges each stock of a support that passed the sieve.
+fn try_support(
+    problem: &Problem,
+    support: &[PredicateId],
+    table: &dyn Fn() -> Table,
+    runner: &mut Runner,
+    arrange: Arrange,
+) -> Result<(), Stopped> {
+    let round = runner.round;
+    let mut stocks = stock::counts(problem, support, round).peekable();
+    if stocks.peek().is_none() {
+        return Ok(());
     }
+    let table = table();
+    runner.poll()?;
+    while stocks.peek().is_some() && table.floor <= runner.limit() {
+        let jobs: Vec<_> = stocks.by_ref().take(256).map(|counts| (runner.next_job(), counts)).collect();
+        jobs.into_par_iter().with_max_len(1).try_for_each(|(rank, counts)| {
+            arrange(problem, Stock::new(&table, counts), round.runner(rank)?)
+        })?;
+        runner.poll()?;
+    }
+    Ok(())
 }

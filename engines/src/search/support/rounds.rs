@@ -96,7 +96,7 @@ pub(crate) struct Rank {
 /// One search for a best model.
 pub(crate) struct Round<'a> {
     board: &'a Board<'a>,
-    budget: &'a Budget,
+    pub budget: &'a Budget,
     /// The costs in question. No cheaper model is within a runner's limit.
     pub costs: RangeInclusive<Cost>,
     /// The least loss of the cheaper models.

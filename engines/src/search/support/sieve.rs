@@ -6,6 +6,7 @@
 //! merging groups as it goes. Floors only rise with merging, so a lane that exceeds the limit on the way
 //! is dropped for all the predicates of the features not yet fixed.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use paretree_model::{Cost, PredicateId, Stopped};
@@ -64,7 +65,7 @@ pub(super) struct Sieve<'a, 'r, L> {
     catalog: &'a Catalog<'a>,
     margins: &'a Margins,
     task: &'a Task<'a>,
-    masks: &'a [Mask],
+    masks: Cow<'a, [Mask]>,
     runner: &'a mut Runner<'r>,
     found: Found<'a>,
     /// Layer `n` groups by the first `n` features.
@@ -231,7 +232,7 @@ impl<'a, 'r, L: Lane> Sieve<'a, 'r, L> {
 
     fn source(&self, depth: usize) -> Source<'_> {
         let groups = &self.layers[depth].groups;
-        Source { terms: &self.margins.terms, masks: self.masks, groups }
+        Source { terms: &self.margins.terms, masks: &self.masks, groups }
     }
 
     /// Those of `lanes` whose floor is within the limit, and the gain that the best of them lacks for that.
