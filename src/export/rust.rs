@@ -56,7 +56,8 @@ pub(super) fn module(program: &Program) -> String {
         put!(out, "    let {variable} = {};\n", Rust::formula(program, expression));
     }
     for (name, step) in &program.steps {
-        put!(out, "    let {name} = || {{\n");
+        // Without `dyn`, a step's type would hold those of all paths below it, and rustc would crawl.
+        put!(out, "    let {name}: &dyn Fn() -> &'static str = &|| {{\n");
         outcome(out, step, 8);
         out.push_str("    };\n");
     }

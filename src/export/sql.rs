@@ -12,6 +12,9 @@ use crate::render::put;
 use crate::table::ColumnType;
 use crate::{Error, Result};
 
+/// Stops SQLite from pasting a stage into each place that uses it, which multiplies with shared nodes.
+const ONCE: &str = "LIMIT 1 OFFSET 0";
+
 pub(super) fn query(program: &Program) -> Result<String> {
     // Each stage adds columns to the one before it.
     let mut stages = vec![program.inputs.iter().map(|input| value(program, input)).collect_vec()];
@@ -29,8 +32,12 @@ pub(super) fn query(program: &Program) -> Result<String> {
     for (index, columns) in stages.iter().enumerate() {
         let columns = columns.join(",\n    ");
         match index {
-            0 => put!(out, "  WITH stage_1 AS (SELECT\n    {columns}\n  )"),
-            _ => put!(out, ", stage_{} AS (SELECT *,\n    {columns}\n    FROM stage_{index}\n  )", index + 1),
+            0 => put!(out, "  WITH stage_1 AS (SELECT\n    {columns}\n    {ONCE}\n  )"),
+            _ => put!(
+                out,
+                ", stage_{} AS (SELECT *,\n    {columns}\n    FROM stage_{index} {ONCE}\n  )",
+                index + 1
+            ),
         }
     }
     put!(out, "\n  SELECT {}\n", outcome(&program.body, 2));
@@ -47,11 +54,14 @@ pub(super) fn query(program: &Program) -> Result<String> {
 fn value(program: &Program, Input { column, variable, kind }: &Input) -> String {
     let column = format!("inputs.\"{}\"", column.replace('"', "\"\""));
     let text = format!("TRIM(CAST({column} AS TEXT))");
+    // CAST would make a number of any text. A bad JSON path is a way to stop with a message instead.
     let if_present = |number: &str| {
-        format!(
-            "CASE WHEN {text} NOT IN ({})\n      THEN CAST({number} AS REAL) END",
-            Sql::texts(&program.missing)
-        )
+        [
+            format!("CASE WHEN COALESCE({text}, '') IN ({}) THEN NULL", Sql::texts(&program.missing)),
+            format!("WHEN CAST({number} AS REAL) = {number} THEN CAST({number} AS REAL)"),
+            format!("ELSE JSON_EXTRACT('{{}}', 'unreadable value: ' || {text}) END"),
+        ]
+        .join("\n      ")
     };
     let value = match kind {
         ColumnType::Number => if_present(&column),

@@ -163,7 +163,8 @@ fn listing(values: &[&str], last_link: &str) -> String {
 
 /// A category, in quotes if it could be taken for part of the sentence.
 fn category(value: &str) -> Cow<'_, str> {
-    let is_grammar = |word| matches!(word, "" | "or" | "and" | "nor" | "not" | "missing" | "anything");
+    let is_grammar =
+        |word| matches!(word, "" | "or" | "and" | "nor" | "not" | "none" | "missing" | "anything");
     if value.contains(',') || value.split(' ').any(is_grammar) {
         format!("“{value}”").into()
     } else {

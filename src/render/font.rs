@@ -9,7 +9,7 @@ use unicode_width::UnicodeWidthChar;
 
 use super::terminal;
 
-pub(super) const FAMILY: &str = "'Helvetica Neue',Helvetica,Arial,'Liberation Sans','DejaVu Sans',sans-serif";
+pub(super) const FAMILY: &str = "Helvetica,Arial,sans-serif";
 const COMPARISONS: [char; 3] = ['<', '≤', '≥'];
 const BOLD_WIDENING: f32 = 1.14;
 

@@ -26,7 +26,7 @@ pub use png::png;
 pub use text::{Style, evaluation, point_text, summary};
 pub use words::Words;
 
-pub(crate) use page::page_with;
+pub(crate) use page::{frame as page_frame, section as page_section};
 pub(crate) use palette::Palette;
 pub(crate) use text::{claim, front_table, status};
 

@@ -50,6 +50,7 @@ fn draw_on(area: &Area, report: &Report) -> Drawn<Vec<Pixel>> {
     let (right, top) = (costs.end, percents.end);
     let mut chart = ChartBuilder::on(area)
         .margin_top(key_height + 12)
+        .margin_left(6)
         .margin_right(12)
         .x_label_area_size(44)
         .y_label_area_size(62)

@@ -76,7 +76,7 @@ pub fn summary(report: &Report, style: Style, all_models: bool) -> String {
     put!(out, "\n{}\n", titled(report, recommended, style));
     if let Some(floor) = report.floor.filter(|floor| floor.0 > 0.0) {
         let most = Percent::fine(report.correctness(floor));
-        paragraph(out, &format!("With these predicates no model of any size exceeds {most}."));
+        paragraph(out, &format!("With these predicates no model of any size exceeds {most} on the samples."));
     }
     claims(out, &report.claims);
     std::mem::take(out)

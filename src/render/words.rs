@@ -159,7 +159,7 @@ impl<'a> Words<'a> {
         }
     }
 
-    /// "Tree with 3 tests", and the cost where that differs.
+    /// "Decision tree with 3 tests", and the cost where that differs.
     pub fn title(point: &Point) -> String {
         let class = match point.model {
             _ if point.size == 0 => return "Constant answer".to_owned(),
@@ -171,7 +171,7 @@ impl<'a> Words<'a> {
         let cost = if point.cost == u64::from(point.size) {
             String::new()
         } else {
-            format!(", cost {}", point.cost)
+            format!(" (cost {})", point.cost)
         };
         format!("{class} with {}{cost}", counted(point.size.into(), "test"))
     }

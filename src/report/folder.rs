@@ -4,12 +4,13 @@
 //! So a failure to draw or write leaves an earlier result as it was, and no file is ever half written.
 
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use paretree_model::Class;
 use rayon::prelude::*;
 
-use super::Report;
+use super::{ClassFront, Point, Report};
 use crate::render;
 use crate::{Error, Result};
 
@@ -39,35 +40,43 @@ impl Folders<'_> {
     /// Fills the stage, and returns the paths of the models' pictures within it.
     fn write(&self, report: &Report, png: bool) -> Result<Vec<PathBuf>> {
         fs::create_dir(self.stage.join(MODELS)).map_err(Error::writing(self.target))?;
-        let points = || report.fronts().flat_map(|front| &front.points);
-        let mut paths: Vec<_> = points()
-            .map(|point| {
-                Path::new(MODELS).join(format!("{}-cost-{}.svg", point.model.class().name(), point.cost))
-            })
-            .collect();
-        let pictures: Vec<_> = points().map(|point| render::picture(report, point)).collect();
-        let plot = render::plot(report)?;
-        let mut drawings: Vec<_> = paths.iter().map(PathBuf::as_path).zip(&pictures).collect();
-        drawings.push((Path::new(PLOT), &plot));
-        let (drawn, written) = rayon::join(
-            || drawings.iter().try_for_each(|(path, svg)| self.put(path, svg)),
+        let points: Vec<_> =
+            report.fronts().flat_map(|front| front.points.iter().map(move |point| (front, point))).collect();
+        let draw = |&(front, point): &(&ClassFront, &Point)| {
+            let path = Path::new(MODELS).join(format!("{}-cost-{}.svg", front.class.name(), point.cost));
+            let picture = render::picture(report, point);
+            let section = render::page_section(report, front, point, &picture);
+            Ok((self.put_picture(path, &picture, png)?, section))
+        };
+        let (frame, drawn) = rayon::join(
             || {
-                self.put(Path::new(REPORT), report.to_json())?;
-                self.put(Path::new(PAGE), render::page_with(report, &pictures)?)
+                self.put(Path::new(REPORT), &[report.to_json()])?;
+                self.put_picture(PLOT.into(), &render::plot(report)?, png)?;
+                render::page_frame(report)
             },
+            || points.par_iter().map(draw).collect::<Result<(Vec<_>, Vec<_>)>>(),
         );
-        drawn.and(written)?;
+        let ([top, bottom], (paths, sections)) = (frame?, drawn?);
+        self.put(Path::new(PAGE), &[top].into_iter().chain(sections).chain([bottom]).collect::<Vec<_>>())?;
+        Ok(paths.concat())
+    }
+
+    /// Returns the paths that it wrote.
+    fn put_picture(&self, path: PathBuf, svg: &str, png: bool) -> Result<Vec<PathBuf>> {
+        self.put(&path, &[svg])?;
+        let mut paths = vec![path];
         if png {
-            drawings
-                .par_iter()
-                .try_for_each(|(path, svg)| self.put(&path.with_extension("png"), render::png(svg)?))?;
-            paths.extend(paths.iter().map(|path| path.with_extension("png")).collect::<Vec<_>>());
+            paths.push(paths[0].with_extension("png"));
+            self.put(&paths[1], &[render::png(svg)?])?;
         }
         Ok(paths)
     }
 
-    fn put(&self, path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
-        fs::write(self.stage.join(path), content).map_err(Error::writing(&self.target.join(path)))
+    fn put(&self, path: &Path, parts: &[impl AsRef<[u8]>]) -> Result<()> {
+        let write = |mut file: fs::File| parts.iter().try_for_each(|part| file.write_all(part.as_ref()));
+        fs::File::create(self.stage.join(path))
+            .and_then(write)
+            .map_err(Error::writing(&self.target.join(path)))
     }
 
     fn publish(&self, pictures: &[PathBuf], png: bool) -> Result<()> {

@@ -23,7 +23,7 @@ impl Measure {
     /// What correctness is, in words that complete "Correctness is ...".
     pub fn meaning(self) -> &'static str {
         match self {
-            Self::Accuracy => "the share of samples on which a model gives the black box's answer",
+            Self::Accuracy => "the share of samples on which a model gives the black box’s answer",
         }
     }
 

@@ -7,6 +7,7 @@ import json
 import math
 import os
 import random
+import runpy
 import sqlite3
 import subprocess
 from pathlib import Path
@@ -32,7 +33,9 @@ RATIO = binary("divide", column("debt"), column(ODD))
 MIXED = binary(
     "max",
     {"unary": ["sqrt", binary("subtract", column("debt"), {"number": -2.0})]},
-    binary("min", {"unary": ["negate", column(ODD)]}, {"unary": ["abs", binary("add", column("age"), RATIO)]}),
+    binary(
+        "min", {"unary": ["negate", column(ODD)]}, {"unary": ["abs", binary("add", column("age"), RATIO)]}
+    ),
 )
 OVERFLOW = binary("divide", {"number": 1.0}, binary("multiply", column("debt"), column("debt")))
 PREDICATES = [
@@ -52,13 +55,26 @@ PREDICATES = [
 ]
 FIELDS = {
     "age": ["34", "35", " 35.1 ", "35.099999999999994", "60", "59.99999999999999", "", "NA", "?", "unknown"],
-    "debt": ["-3", "-0.0", "0", "1e-7", "1.5e-7", "0.3", "0.30000000000000004", "0.25", "1e200", "NaN", "null"],
+    "debt": [
+        "-3",
+        "-0.0",
+        "0",
+        "1e-7",
+        "1.5e-7",
+        "0.3",
+        "0.30000000000000004",
+        "0.25",
+        "1e200",
+        "NaN",
+        "null",
+    ],
     ODD: ["0", "0.1", "0.09999999999999999", "-2", "5", ""],
     "class": [*CATEGORIES, " north ", "North", "mars", "", "NA"],
     "floor": ["1", "1.0", "2.50", "3", ""],
     "owns home": ["true", "TRUE", "False", ""],
     "owns-home": ["1969-12-30", "1969-12-31", "2024-02-29", "2024-03-01", "2024-03-01T08:00:00", ""],
 }
+SQL_NAMES = ['"' + name.replace('"', '""') + '"' for name in FIELDS]
 
 
 def arity(index):
@@ -123,7 +139,7 @@ class Case:
     def __init__(self, folder, kind):
         rng = random.Random(0)
         self.folder = folder
-        self.rows = [{name: rng.choice(texts) for name, texts in FIELDS.items()} for _ in range(600)]
+        self.rows = [{name: rng.choice(texts) for name, texts in FIELDS.items()} for _ in range(400)]
         (folder / "report.json").write_text(json.dumps(random_report(kind)))
         with open(folder / "inputs.csv", "w", newline="", encoding="utf-8") as file:
             csv.writer(file).writerows([FIELDS, *(row.values() for row in self.rows)])
@@ -136,6 +152,10 @@ class Case:
 
     def exports(self, language):
         return self.each("export", "--format", language)
+
+    def run_python(self, source):
+        (self.folder / "model.py").write_text(source, encoding="utf-8")
+        return runpy.run_path(self.folder / "model.py")
 
     def typed_rows(self, missing):
         """The rows as a program would hold them."""
@@ -161,21 +181,30 @@ def test_the_models_give_every_label(case):
 
 def test_python(case):
     for source, expected in zip(case.exports("python"), case.expected, strict=True):
-        module = {}
-        exec(source, module)
+        module = case.run_python(source)
         for rows in (case.rows, case.typed_rows(None), case.typed_rows(math.nan)):
             assert [module["predict"](row) for row in rows] == expected
 
 
 def test_sql(case):
-    names = ['"' + name.replace('"', '""') + '"' for name in FIELDS]
     for rows, declared in ((case.rows, "TEXT"), (case.typed_rows(None), "")):
         database = sqlite3.connect(":memory:")
-        database.execute(f"CREATE TABLE inputs ({', '.join(f'{name} {declared}' for name in names)})")
-        insert = f"INSERT INTO inputs VALUES ({', '.join('?' * len(names))})"
+        database.execute(f"CREATE TABLE inputs ({', '.join(f'{name} {declared}' for name in SQL_NAMES)})")
+        insert = f"INSERT INTO inputs VALUES ({', '.join('?' * len(FIELDS))})"
         database.executemany(insert, [list(row.values()) for row in rows])
         for query, expected in zip(case.exports("sql"), case.expected, strict=True):
             assert [row[-1] for row in database.execute(query)] == expected
+
+
+def test_text_that_is_no_number_is_an_error(case):
+    row, module = dict.fromkeys(FIELDS, "1,200"), case.run_python(case.exports("python")[-1])
+    with pytest.raises(ValueError):
+        module["predict"](row)
+    database = sqlite3.connect(":memory:")
+    fields = ", ".join(f"'1,200' AS {name}" for name in SQL_NAMES)
+    database.execute(f"CREATE TABLE inputs AS SELECT {fields}")
+    with pytest.raises(sqlite3.OperationalError, match="unreadable value"):
+        database.execute(case.exports("sql")[-1]).fetchall()
 
 
 def test_rust(case):

@@ -5,6 +5,8 @@
 
 mod model;
 
+pub(crate) use model::section;
+
 use super::escape::Xml;
 use super::figures::{Count, Percent, counted, interval};
 use super::{Words, claim, picture, plot, put, status};
@@ -13,13 +15,15 @@ use crate::report::{ClassFront, Point, RECOMMENDATION_RULE, Report};
 
 /// The page of a report.
 pub fn page(report: &Report) -> Result<String> {
-    let pictures: Vec<_> = points(report).map(|(_, point)| picture(report, point)).collect();
-    page_with(report, &pictures)
+    let sections =
+        points(report).map(|(front, point)| section(report, front, point, &picture(report, point)));
+    let [top, bottom] = frame(report)?;
+    Ok([top].into_iter().chain(sections).chain([bottom]).collect())
 }
 
-/// The page, given the picture of each point.
-pub(crate) fn page_with(report: &Report, pictures: &[String]) -> Result<String> {
-    let out = &mut String::with_capacity(2 * pictures.iter().map(String::len).sum::<usize>() + (1 << 16));
+/// All of the page before the models' sections, and all after them.
+pub(crate) fn frame(report: &Report) -> Result<[String; 2]> {
+    let out = &mut String::with_capacity(1 << 16);
     let title = match &report.label {
         Some(label) => format!("The black box’s “{label}”, in simple models"),
         None => "The black box, in simple models".to_owned(),
@@ -38,13 +42,11 @@ pub(crate) fn page_with(report: &Report, pictures: &[String]) -> Result<String> 
     clickable_plot(out, report, "narrow", (350, 360))?;
     points_table(out, report);
     out.push_str("</div></section>\n");
-    for ((front, point), picture) in points(report).zip(pictures) {
-        model::section(out, report, (front, point), picture);
-    }
+    let top = std::mem::take(out);
     trust(out, report);
     provenance(out, report);
     put!(out, "</main><script>{}</script></body></html>\n", include_str!("page.js"));
-    Ok(std::mem::take(out))
+    Ok([top, std::mem::take(out)])
 }
 
 fn points(report: &Report) -> impl Iterator<Item = (&ClassFront, &Point)> {
@@ -110,7 +112,7 @@ fn points_table(out: &mut String, report: &Report) {
         out,
         "<div class=\"points\"><table><thead><tr><th>Model{}<th class=\"n\">Correctness{}<th>Status</thead><tbody>",
         if plain_costs { "" } else { "<th class=\"n\">Cost" },
-        if has_intervals { "<th class=\"n\">On new inputs" } else { "" }
+        if has_intervals { "<th class=\"n interval\">On new inputs" } else { "" }
     );
     for (front, point) in points(report) {
         let class =
@@ -128,7 +130,7 @@ fn points_table(out: &mut String, report: &Report) {
         }
         put!(out, "<td class=\"n\">{}", Xml(&Percent::fine(point.correctness).to_string()));
         if has_intervals {
-            put!(out, "<td class=\"n\">{}", point.interval.map(interval).unwrap_or_default());
+            put!(out, "<td class=\"n interval\">{}", point.interval.map(interval).unwrap_or_default());
         }
         let class = if point.optimal { "proven" } else { "unproven" };
         put!(out, "<td class=\"{class}\">{}\n", Xml(&status(report, front, point)));
@@ -153,7 +155,7 @@ fn trust(out: &mut String, report: &Report) {
             "Limit of these predicates",
             &format!(
                 "The predicates are the tests that a model may use. Samples that no predicate tells apart get \
-                 the same answer, so no model of any size exceeds {}. Close to that limit, only better \
+                 the same answer, so no model of any size exceeds {} on these samples. Close to that limit, only better \
                  predicates can help.",
                 Percent::fine(report.correctness(floor))
             ),

@@ -25,12 +25,8 @@ impl fmt::Display for Share {
     }
 }
 
-pub(super) fn section(
-    out: &mut String,
-    report: &Report,
-    (front, point): (&ClassFront, &Point),
-    picture: &str,
-) {
+pub(crate) fn section(report: &Report, front: &ClassFront, point: &Point, picture: &str) -> String {
+    let out = &mut String::with_capacity(2 * picture.len() + 2048);
     let recommended = std::ptr::eq(point, report.recommended().1);
     put!(out, "<section class=\"model\" id=\"{}\"><h2>{}", id(point), Words::title(point));
     if recommended {
@@ -67,6 +63,7 @@ pub(super) fn section(
         out.push_str("</ul></details>");
     }
     out.push_str("</section>\n");
+    std::mem::take(out)
 }
 
 fn gain(out: &mut String, report: &Report, point: &Point, simpler: &Point) {
