@@ -73,7 +73,8 @@ def reach(options: argparse.Namespace, tables: list[Path]) -> None:
         run = harness.paretree(options.binary, "explain", table, *flags)
         best = [min(errors for cost, errors in run.front if cost <= size) for size in range(21)]
         bounds = run.report["lower_bounds"]
-        size = max(size for size in range(21) if any(c >= size and e >= best[size] for c, e in bounds))
+        proven = [any(c >= size and e >= best[size] for c, e in bounds) for size in range(21)]
+        size = [*proven, False].index(False) - 1
         harness.row(f"{table.stem}, {kind}", size, best[size])
 
 
