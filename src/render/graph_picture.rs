@@ -13,7 +13,7 @@ use crate::report::{Edge, Place, Point, edges};
 /// A top-down picture that is wider than this is drawn from left to right, if that is narrower.
 const WIDEST_TOP_DOWN: i32 = 980;
 const WIDEST_TEST: i32 = 220;
-const WIDEST_BRANCH: i32 = 190;
+const WIDEST_BRANCH: i32 = 220;
 const GAP: i32 = 14;
 /// The last stretch of a line into a box is straight, so that its arrowhead sits square.
 const APPROACH: i32 = 7;
@@ -143,7 +143,7 @@ impl Placed<'_> {
         let layer = self.figure.items[index].layer;
         let (start, end) = self.layers[layer];
         let length = turn(self.figure.cards[index].size, self.sideways).1;
-        let start = if layer % 2 == 0 { start } else { (start + end - length) / 2 };
+        let start = if layer.is_multiple_of(2) { start } else { (start + end - length) / 2 };
         (start, start + length)
     }
 

@@ -31,7 +31,7 @@ fn groups(groups: &[&[&str]], otherwise: u32) -> Predicate {
 fn conditions() {
     const WINDS: &[&[&str]] = &[&["north"], &["east"], &["south", "west", "centre"]];
     let dated = Predicate { kind: Some(ColumnType::Date), ..cuts(&[19_783.0], 0) };
-    let cases: [(Predicate, (bool, bool), &[u32], &str); 16] = [
+    let cases: [(_, _, &[u32], _); 16] = [
         (cuts(&[35.0, 60.0], 1), (false, false), &[1], "35 ≤ age < 60"),
         (cuts(&[35.0, 60.0], 1), (false, false), &[1, 2], "age ≥ 35"),
         (cuts(&[35.0, 60.0], 1), (false, false), &[0, 2], "age < 35 or age ≥ 60"),
