@@ -27,6 +27,8 @@ use self::votes::Votes;
 use self::walk::Walk;
 use crate::{Board, Options};
 
+/// The size that the first stage of greedy construction reaches on a large problem.
+const FIRST_STAGE: u32 = 8;
 /// Greedy sets are grown for this many defaults, the commonest labels first.
 const DEFAULTS: usize = 2;
 /// The search for diagrams spends one turn in this many on trees, which seed it.
@@ -75,21 +77,31 @@ impl<'a> LocalSearch<'a> {
         })
     }
 
-    /// Builds greedy models of every size.
-    pub fn fill(&mut self, budget: &Budget) {
-        self.work(budget, |progress, context| {
-            context.hasty = true;
-            progress.fill(context);
-        });
+    /// Builds and publishes greedy models of every size. On a large problem it goes in stages, so that
+    /// the small models are out before the large ones are begun.
+    pub fn fill(&mut self, board: &Board, budget: &Budget) {
+        let largest = board.problem.max_size();
+        let mut size = if self.votes.row.len() > scan::LARGE { FIRST_STAGE } else { largest };
+        while !budget.is_spent() {
+            self.work(budget, |progress, context| {
+                context.hasty = true;
+                progress.fill(context, size.min(largest));
+            });
+            self.publish(board, budget);
+            if size >= largest {
+                break;
+            }
+            size = size.saturating_mul(4);
+        }
     }
 
     /// Builds greedy models, then takes a fixed number of steps: few on a tiny problem, and few again where each is slow.
-    pub fn warm_up(&mut self, budget: &Budget) {
+    pub fn warm_up(&mut self, board: &Board, budget: &Budget) {
         let problem = self.votes.problem;
         let (cells, size) = (problem.cells.len(), problem.max_size() as usize);
         let affordable = WARM_UP_CODES / (cells * problem.features().len()).max(1);
         let steps = (cells * size * size / 4).min(affordable).min(WARM_UP_STEPS);
-        self.fill(budget);
+        self.fill(board, budget);
         self.work(budget, |progress, context| {
             for _ in (0..steps).take_while(|_| !budget.is_spent()) {
                 progress.step(context, problem.limits.class == Class::Tree, Solving::Forbidden);
@@ -161,10 +173,10 @@ impl<'a> LocalSearch<'a> {
 }
 
 impl Progress {
-    fn fill(&mut self, context: &mut Context) {
+    fn fill(&mut self, context: &mut Context, size: u32) {
         let votes = context.votes;
         if let Some(trees) = &mut self.trees {
-            trees.fill(context);
+            trees.fill(context, size);
             trees.offer(votes, &mut self.best);
         }
         let starts = match context.problem.limits.class {
@@ -180,7 +192,7 @@ impl Progress {
                     .collect()
             }
         };
-        starts.into_iter().for_each(|start| walk::grow(context, &mut self.best, start));
+        starts.into_iter().for_each(|start| walk::grow(context, &mut self.best, start, size));
     }
 
     fn step(&mut self, context: &mut Context, on_trees: bool, solving: Solving) {

@@ -17,7 +17,7 @@ const FEW_LEVELS: u32 = 16;
 const MOST_BITS: usize = 1 << 30;
 
 /// A problem with more votes is large, and a hasty scan of it reads about [`SAMPLE`] of each group.
-const LARGE: usize = 1 << 16;
+pub(super) const LARGE: usize = 1 << 16;
 const SAMPLE: usize = 1 << 12;
 
 /// A feature's best predicate.

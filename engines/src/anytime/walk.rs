@@ -92,13 +92,11 @@ impl Walk {
     }
 }
 
-/// Grows a model greedily for as long as it gains and the limits allow, offering each size.
-pub(super) fn grow(context: &mut Context, front: &mut Front, mut current: Point) {
+/// Grows a model greedily up to `size`, for as long as it gains and the limits allow.
+pub(super) fn grow(context: &mut Context, front: &mut Front, mut current: Point, size: u32) {
     let (problem, mut failures) = (context.problem, 0);
     while failures < ATTEMPTS && current.loss > front.lower_bound(Cost::MAX) && !context.budget.is_spent() {
-        if current.model.size() >= problem.max_size()
-            || current.cost >= problem.max_cost() && !problem.counts_rules()
-        {
+        if current.model.size() >= size || current.cost >= problem.max_cost() && !problem.counts_rules() {
             return;
         }
         // Any heat at all varies the choice, which may be one that the limits forbid.

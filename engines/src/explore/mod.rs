@@ -1,6 +1,5 @@
 //! The explorer: it owns the budget, runs the engines, and hands back a front that is fit to report.
 
-mod choice;
 mod finish;
 mod race;
 
@@ -8,6 +7,10 @@ use paretree_model::{Budget, Front, Loss, Problem};
 
 use crate::anytime::LocalSearch;
 use crate::{Board, maxsat, search};
+
+/// The order in which `auto` tries the engines. The search has been the faster on every kind of problem
+/// measured, few multi-way predicates at large sizes included.
+const PREFERENCE: [Engine; 2] = [Engine::Search, Engine::MaxSat];
 
 /// Which method proves the front.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -47,7 +50,7 @@ pub struct Unsupported(pub String);
 
 /// The front of a problem, as far as the budget allows. `watch` sees it grow.
 ///
-/// Points above [`Options::max_loss`] are left out, except for the constant. A run that completes gives
+/// Points above [`Options::max_loss`] are left out, except for the constant. A run that ends by itself gives
 /// the same models for the same problem and options, whatever the threads and the timing.
 ///
 /// # Errors
@@ -62,12 +65,11 @@ pub fn explore(
 ) -> Result<Front, Unsupported> {
     let board = Board::new(problem, options.max_loss, watch);
     let Ok(mut local) = LocalSearch::new(&board, options, budget) else { return Ok(board.front()) };
-    local.fill(budget);
-    local.publish(&board, budget);
+    local.fill(&board, budget);
     let mut explorer = Explorer { local, board: &board, options, budget };
     if options.engine != Engine::Auto {
         explorer.prove(options.engine)?;
-    } else if !choice::ranked(problem).into_iter().any(|engine| explorer.prove(engine).is_ok()) {
+    } else if !PREFERENCE.into_iter().any(|engine| explorer.prove(engine).is_ok()) {
         race::alone(&mut explorer.local, &board, budget);
     }
     Ok(finish::front(&board, &mut explorer.local, options.max_loss))
@@ -111,7 +113,7 @@ impl Explorer<'_> {
         let own = Board::new(board.problem, options.max_loss, &share);
 
         if let Ok(mut warm_up) = LocalSearch::new(&own, options, budget) {
-            warm_up.warm_up(budget);
+            warm_up.warm_up(&own, budget);
             warm_up.publish(&own, budget);
         }
         race::beside(&mut self.local, board, budget, |budget| maxsat::solve(&own, options, budget))?;

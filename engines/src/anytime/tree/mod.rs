@@ -51,13 +51,13 @@ impl Trees {
         Self { root: Place::root(votes), fronts: HashMap::default(), kept: 0, capacity }
     }
 
-    /// Adds the greedy tree of the largest size, and so the best ways to prune it.
-    pub fn fill(&mut self, context: &Context) {
+    /// Adds the greedy tree of this size, and so the best ways to prune it.
+    pub fn fill(&mut self, context: &Context, size: u32) {
         let root = self.root.clone();
         let costs = context.problem.features().iter().map(|feature| feature.cost);
         let unequal = costs.clone().min() != costs.max();
         for thrifty in [false, true].into_iter().take(1 + usize::from(unequal)) {
-            self.adopt(context.votes, &root, &greedy::grow(context, &root, root.room.size as usize, thrifty));
+            self.adopt(context.votes, &root, &greedy::grow(context, &root, size as usize, thrifty));
         }
     }
 
