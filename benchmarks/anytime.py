@@ -17,8 +17,18 @@ import harness
 import numpy as np
 from numpy.typing import NDArray
 
-BINARY = "vote tic-tac-toe anneal heart-cleveland kr-vs-kp german-credit mushroom vehicle compas".split()
-NUMERIC = "bank raisin rice wilt segment magic".split()
+BINARY = [
+    "vote",
+    "tic-tac-toe",
+    "anneal",
+    "heart-cleveland",
+    "kr-vs-kp",
+    "german-credit",
+    "mushroom",
+    "vehicle",
+    "compas",
+]
+NUMERIC = ["bank", "raisin", "rice", "wilt", "segment", "magic"]
 SIZE = 20
 DEPTH = 7
 
@@ -59,7 +69,9 @@ def greedy_trees(table: Table) -> Pairs:
 
     inputs, labels = table.arrays()
     trees = (DecisionTreeClassifier(max_leaf_nodes=size + 1, random_state=0) for size in range(1, SIZE + 1))
-    return [(int(tree.fit(inputs, labels).get_n_leaves()) - 1, errors(tree, inputs, labels)) for tree in trees]
+    return [
+        (int(tree.fit(inputs, labels).get_n_leaves()) - 1, errors(tree, inputs, labels)) for tree in trees
+    ]
 
 
 def deep_pytrees(table: Table, seconds: float) -> int:
@@ -197,7 +209,9 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        bench = Bench(options.binary, options.only, options.time_scale, options.peers or folder / "peers.json")
+        bench = Bench(
+            options.binary, options.only, options.time_scale, options.peers or folder / "peers.json"
+        )
         generated = generate(folder)
         specs = generated_specs(generated)
         for spec in sorted(options.cases.glob("*/*.toml")) if options.cases else []:
