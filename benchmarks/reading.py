@@ -49,6 +49,7 @@ def main() -> None:
     for path in tables(options.data, options.rows, options.only):
         command = [options.binary, "explain", path, "--max-size", 0, "--threads"]
         one, two = (harness.timed(functools.partial(harness.process, [*command, n])) for n in (1, 2))
+        # A child starts with its parent's pages, so a small peak is only Python's own.
         peak = harness.process([*command, 2])[1]
         peer = harness.timed(functools.partial(pd.read_csv, path))
         harness.row(path.stem, path.stat().st_size / 1e6, one, two, peak, peer, peer / two)
