@@ -145,11 +145,11 @@ fn racing_models_are_allowed_and_truly_scored() {
     }
 }
 
-/// Random cells over ordered features, labelled by a function of their levels.
-fn labelled_by(limits: Limits, features: usize, levels: u32, label: impl Fn(&[u32]) -> bool) -> Problem {
+/// Random cells over ten ordered features, labelled by a function of their levels.
+fn labelled_by(limits: Limits, cells: usize, levels: u32, label: impl Fn(&[u32]) -> bool) -> Problem {
     let rng = &mut ChaCha8Rng::seed_from_u64(1);
     let rows: Vec<Vec<u32>> =
-        (0..600).map(|_| (0..features).map(|_| rng.random_range(0..levels)).collect()).collect();
+        (0..cells).map(|_| (0..10).map(|_| rng.random_range(0..levels)).collect()).collect();
     let mut cells = Cells::new(2);
     rows.iter().for_each(|row| cells.push_counts(&[(Label(label(row).into()), 1)]));
     let feature = |index: usize| Feature {
@@ -158,7 +158,7 @@ fn labelled_by(limits: Limits, features: usize, levels: u32, label: impl Fn(&[u3
         cost: 1,
         codes: rows.iter().map(|row| row[index]).collect(),
     };
-    Problem::new((0..features).map(feature).collect(), cells, limits)
+    Problem::new((0..10).map(feature).collect(), cells, limits)
 }
 
 #[test]
@@ -167,7 +167,7 @@ fn local_search_finds_planted_models_that_no_proof_reaches() {
     let high = |code: &u32| *code >= 4000;
     let boxes = |row: &[u32]| [&row[..2], &row[2..5], &row[5..8]].iter().any(|codes| codes.iter().all(high));
     for (class, size) in [(Class::Tree, 30), (Class::Diagram, 8), (Class::List, 8), (Class::Set, 8)] {
-        let problem = labelled_by(Limits::new(class, size), 10, 10_000, boxes);
+        let problem = labelled_by(Limits::new(class, size), 600, 10_000, boxes);
         let front = stopped_when(&problem, Engine::Auto, &Budget::unlimited().within(GIVE_UP), |front| {
             front.best(size.into()).loss == 0
         });
@@ -181,10 +181,23 @@ fn local_search_sees_past_greed_and_shares_nodes() {
     // No single test says anything about a parity, and its diagram has 7 nodes where the tree has 15.
     let parity = |row: &[u32]| row[..4].iter().sum::<u32>() % 2 == 1;
     for (class, size) in [(Class::Tree, 15), (Class::Diagram, 7)] {
-        let problem = labelled_by(Limits::new(class, size), 10, 2, parity);
+        let problem = labelled_by(Limits::new(class, size), 600, 2, parity);
         let front = stopped_when(&problem, Engine::MaxSat, &Budget::unlimited().within(GIVE_UP), |front| {
             front.best(size.into()).loss == 0
         });
         assert_eq!(front.best(size.into()).loss, 0, "{class:?}");
+    }
+}
+
+#[test]
+fn a_large_problem_is_filled_past_the_first_stage() {
+    // Enough cells for scans to go by a sample, and a slope that every further test helps with.
+    let slope = |row: &[u32]| row[0] + row[1] > 1000;
+    for class in Class::ALL {
+        let problem = labelled_by(Limits::new(class, 10), 66_000, 1000, slope);
+        let is_filled = |front: &Front| front.best(10).cost > 8;
+        let front = stopped_when(&problem, Engine::Auto, &Budget::unlimited().within(GIVE_UP), is_filled);
+        assert!(is_filled(&front) && front.best(10).loss < front.best(1).loss / 2, "{front:?}");
+        assert!(front.points().iter().all(|point| problem.score(point.model.clone()) == *point));
     }
 }
