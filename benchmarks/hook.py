@@ -16,6 +16,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         harness.process([binary, "example", folder])
         spec = Path(folder) / "explain.toml"
+        # With no ε to stop at, a run makes all of --max-queries.
+        spec.write_text(spec.read_text().replace("epsilon = 0.05", ""))
         harness.header("samples", "seconds", "peak MB")
         for samples in (20_000, 200_000, 2_000_000):
             run = harness.explain(binary, spec, "--command", QUICK, "--max-queries", samples)

@@ -26,7 +26,13 @@ def invent(rng: random.Random) -> Example:
     log_odds = 5 * math.tanh((spare - 3000) / 2200) + 4 * math.tanh((score - 540) / 110) - 1
     log_odds -= 5 * (age < 25) + 5 * (age >= 65)
     repaid = rng.random() < 1 / (1 + math.exp(-log_odds))
-    row = dict(age=age, monthly_income=income, credit_score=score, dependents=dependents, employment=employment)
+    row = {
+        "age": age,
+        "monthly_income": income,
+        "credit_score": score,
+        "dependents": dependents,
+        "employment": employment,
+    }
     return MODEL["features"](row), 1.0 if repaid else -1.0
 
 

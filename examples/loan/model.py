@@ -6,6 +6,7 @@ It reads applicants as CSV with a header on standard input, and writes one decis
 import csv
 import json
 import math
+import operator
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -31,7 +32,7 @@ def activations(network: list[Layer], inputs: list[float]) -> list[list[float]]:
     levels = [inputs]
     for layer in network:
         values = [*levels[-1], 1.0]
-        levels.append([math.tanh(sum(w * v for w, v in zip(unit, values))) for unit in layer])
+        levels.append([math.tanh(sum(map(operator.mul, unit, values))) for unit in layer])
     return levels
 
 

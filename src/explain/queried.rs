@@ -60,6 +60,9 @@ impl Session<'_> {
         let evidence = claims::evidence(config, &round, true);
         if is_exact {
             claims::set_guarantee(&mut report, exact_guarantee(&evidence));
+            if config.sampling.validate.is_some() {
+                self.context.note("--validate is skipped: every row of the pool has its label already");
+            }
         } else {
             claims::set_guarantee(&mut report, plan.guarantee(&evidence));
             claims::set_intervals(&mut report, &evidence, &plan.universe, config.sampling.delta());
