@@ -11,12 +11,24 @@ pub struct Board<'a> {
     front: Mutex<Front>,
     max_loss: Option<Loss>,
     watch: &'a (dyn Fn(&Front) + Sync),
+    /// Whether debug builds score each point again.
+    is_checked: bool,
 }
 
 impl<'a> Board<'a> {
     /// Models whose loss exceeds `max_loss` are not wanted. `watch` sees the front after each change.
     pub fn new(problem: &'a Problem, max_loss: Option<Loss>, watch: &'a (dyn Fn(&Front) + Sync)) -> Self {
-        Self { problem, front: Mutex::new(Front::new(problem)), max_loss, watch }
+        Self { is_checked: true, ..Self::from_front(problem, Front::new(problem), max_loss, watch) }
+    }
+
+    /// A board for a measure whose costs or losses are not those that the problem gives its models.
+    pub(crate) fn from_front(
+        problem: &'a Problem,
+        front: Front,
+        max_loss: Option<Loss>,
+        watch: &'a (dyn Fn(&Front) + Sync),
+    ) -> Self {
+        Self { problem, front: Mutex::new(front), max_loss, watch, is_checked: false }
     }
 
     /// The front as it is now.
@@ -64,7 +76,8 @@ impl<'a> Board<'a> {
     }
 
     fn is_true(&self, point: &Point) -> bool {
-        self.problem.allows(&point.model) && self.problem.score(point.model.clone()) == *point
+        !self.is_checked
+            || self.problem.allows(&point.model) && self.problem.score(point.model.clone()) == *point
     }
 
     fn capped(&self, loss: Loss) -> Loss {

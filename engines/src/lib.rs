@@ -7,6 +7,7 @@ mod anytime;
 mod board;
 mod explore;
 pub mod maxsat;
+pub mod measures;
 pub mod search;
 
 pub use board::Board;

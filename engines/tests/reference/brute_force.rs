@@ -19,13 +19,7 @@ pub fn true_front(problem: &Problem) -> Vec<(Cost, Loss)> {
             best.insert(cost, loss);
         }
     };
-    let size = problem.limits.max_size as usize;
-    match problem.limits.class {
-        Class::Tree | Class::Diagram => {
-            (1..=size).for_each(|size| graphs(problem, size, &mut Vec::new(), &mut judge));
-        }
-        Class::List | Class::Set => rules(problem, &conditions(problem), &mut Vec::new(), &mut judge),
-    }
+    each_model(problem, &mut judge);
     let mut front: Vec<(Cost, Loss)> = Vec::new();
     for (cost, loss) in best {
         if front.last().is_none_or(|last| loss < last.1) {
@@ -33,6 +27,17 @@ pub fn true_front(problem: &Problem) -> Vec<(Cost, Loss)> {
         }
     }
     front
+}
+
+/// Every model with a test, up to its labels, and some that the limits do not allow.
+pub fn each_model(problem: &Problem, judge: &mut dyn FnMut(Model)) {
+    let size = problem.limits.max_size as usize;
+    match problem.limits.class {
+        Class::Tree | Class::Diagram => {
+            (1..=size).for_each(|size| graphs(problem, size, &mut Vec::new(), judge));
+        }
+        Class::List | Class::Set => rules(problem, &conditions(problem), &mut Vec::new(), judge),
+    }
 }
 
 /// Every way to continue `nodes` to a graph of `size` nodes.

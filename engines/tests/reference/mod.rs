@@ -6,7 +6,7 @@ mod generate;
 
 use paretree_model::{Cost, Front, Loss, Problem};
 
-pub use brute_force::true_front;
+pub use brute_force::{each_model, true_front};
 pub use generate::{Scale, problem, problem_at};
 
 /// The cost and loss of each point.

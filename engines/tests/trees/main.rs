@@ -1,5 +1,6 @@
 //! The tree search against the brute force, a plain recursion, and itself under other conditions.
 
+mod measures;
 mod plain;
 #[path = "../reference/mod.rs"]
 mod reference;

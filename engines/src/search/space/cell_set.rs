@@ -86,7 +86,7 @@ impl CellSet {
 }
 
 #[inline(always)]
-fn ones(index: usize, mut word: u64) -> impl Iterator<Item = usize> {
+pub(super) fn ones(index: usize, mut word: u64) -> impl Iterator<Item = usize> {
     (0..word.count_ones()).map(move |_| {
         let cell = index * 64 + word.trailing_zeros() as usize;
         word &= word - 1;

@@ -64,13 +64,13 @@ pub(crate) struct Counting<'a> {
     stats: &'a Stats,
     groups: Option<Groups>,
     /// Cycles to add one chunk of cells to one block.
-    chunk_cycles: usize,
+    chunk_cycles: f64,
 }
 
 impl<'a> Counting<'a> {
     pub(crate) fn new(layout: &'a Layout<'a>, stats: &'a Stats) -> Self {
         let groups = (layout.answer_bytes() <= MAX_ANSWER_BYTES).then(|| Groups::new(stats));
-        Self { layout, stats, groups, chunk_cycles: if counts_bits_in_vectors() { 2 } else { 6 } }
+        Self { layout, stats, groups, chunk_cycles: if counts_bits_in_vectors() { 1.5 } else { 5.0 } }
     }
 
     /// The table of the empty set.
@@ -78,13 +78,15 @@ impl<'a> Counting<'a> {
         Pairs::new(self.layout.sets.len(), self.stats.channels())
     }
 
-    /// The groups, if counting bits is the quicker way to apply a change of this many cells.
-    fn groups_if_quicker(&self, cells: usize) -> Option<&Groups> {
+    /// The groups, if they are the quicker way to apply a change of this many cells.
+    fn groups_if_quicker<L>(&self, cells: usize) -> Option<&Groups> {
         let (questions, features) = (self.layout.sets.len(), self.layout.questions.problem.features().len());
-        let by_histogram =
-            cells * features * (features + 8) + 2 * questions * questions * self.stats.channels();
-        let per_chunk = questions * questions.div_ceil(LANES) * self.chunk_cycles;
-        self.groups.as_ref().filter(|groups| groups.chunks(cells) * per_chunk <= by_histogram)
+        let terms = cells * self.stats.terms() / self.stats.cells().max(1);
+        let by_histogram = terms * features * (features + 8) + 2 * questions.pow(2) * self.stats.channels();
+        let blocks = (questions * questions.div_ceil(LANES)) as f64;
+        self.groups
+            .as_ref()
+            .filter(|groups| groups.cycles::<L>(cells, self.chunk_cycles) * blocks <= by_histogram as f64)
     }
 }
 
@@ -113,34 +115,37 @@ impl<'a, L: Lane> Counter<'a, L> {
     /// The table of a set.
     pub(crate) fn count(&mut self, set: &CellSet) -> Result<Pairs<L>, Stopped> {
         let mut pairs = self.counting.pairs();
-        self.change(&mut pairs, &CellSet::default(), set)?;
+        self.change(&mut pairs, (&CellSet::default(), set), set.len())?;
         Ok(pairs)
     }
 
-    /// Turns the table of `from` into that of `to`. After a stop, table and counter are of no use.
-    fn change(&mut self, pairs: &mut Pairs<L>, from: &CellSet, to: &CellSet) -> Result<(), Stopped> {
-        list_changes(from, to, &mut self.changes);
+    /// Turns the table of `from` into that of `to`, which differ in so many cells. After a stop, table
+    /// and counter are of no use.
+    fn change(
+        &mut self,
+        pairs: &mut Pairs<L>,
+        (from, to): (&CellSet, &CellSet),
+        cells: usize,
+    ) -> Result<(), Stopped> {
         let Counting { layout, stats, .. } = *self.counting;
-        let [added, removed] = &self.changes;
-        if let Some(groups) = self.counting.groups_if_quicker(added.len() + removed.len()) {
-            for start in (0..added.len().max(removed.len())).step_by(popcount::BATCH) {
-                if start > 0 {
-                    self.budget.check()?;
-                }
-                let batch = [added, removed]
-                    .map(|cells| &cells[start.min(cells.len())..cells.len().min(start + popcount::BATCH)]);
-                self.packer.apply(pairs, (layout.answers(), groups), batch);
-            }
-        } else {
-            let slots = layout.slots.get_or_init(|| Slots::new(layout.questions));
-            for (cells, sign) in [(added, 1), (removed, -1)] {
-                for cells in cells.chunks(histogram::BATCH) {
-                    self.budget.check()?;
-                    self.histogram.count(pairs, (slots, stats), cells, sign);
-                }
-            }
-            self.histogram.flush(pairs, slots);
+        if let Some(groups) = self.counting.groups_if_quicker::<L>(cells) {
+            return popcount::change(
+                pairs,
+                &mut self.packer,
+                (layout.answers(), groups),
+                (from, to),
+                self.budget,
+            );
         }
+        list_changes(from, to, &mut self.changes);
+        let slots = layout.slots.get_or_init(|| Slots::new(layout.questions));
+        for (cells, sign) in self.changes.iter().zip([1, -1]) {
+            for cells in cells.chunks(histogram::BATCH) {
+                self.budget.check()?;
+                self.histogram.count(pairs, (slots, stats), cells, sign);
+            }
+        }
+        self.histogram.flush(pairs, slots);
         Ok(())
     }
 }
@@ -170,11 +175,12 @@ impl<L: Lane> Cursor<L> {
     }
 
     pub(crate) fn move_to(&mut self, set: &CellSet, counter: &mut Counter<L>) -> Result<&Pairs<L>, Stopped> {
-        if set.distance(&self.set) < set.len() {
-            counter.change(&mut self.pairs, &self.set, set)?;
+        let (distance, size) = (set.distance(&self.set), set.len());
+        if distance < size {
+            counter.change(&mut self.pairs, (&self.set, set), distance)?;
         } else {
             self.pairs.clear();
-            counter.change(&mut self.pairs, &CellSet::default(), set)?;
+            counter.change(&mut self.pairs, (&CellSet::default(), set), size)?;
         }
         self.set.copy_from(set);
         Ok(&self.pairs)

@@ -7,7 +7,7 @@ pub(crate) const LANES: usize = 32;
 
 /// A number in a block. Integers wrap, so only a finished sum has to fit.
 pub(crate) trait Lane: Copy + Debug + Default + PartialOrd + Send + Sync + 'static {
-    /// Half the lowest value, so that two of them add without wrapping.
+    /// So low that it outweighs any sum, yet two of them add without wrapping.
     const VERY_LOW: Self;
 
     fn from_i64(value: i64) -> Self;
@@ -57,6 +57,35 @@ macro_rules! integer_lanes {
 }
 integer_lanes!(i16, i32, i64);
 
+impl Lane for f64 {
+    const VERY_LOW: Self = -1e300;
+
+    #[inline(always)]
+    fn from_i64(value: i64) -> Self {
+        value as Self
+    }
+    #[inline(always)]
+    fn to_i64(self) -> i64 {
+        self as i64
+    }
+    #[inline(always)]
+    fn plus(self, other: Self) -> Self {
+        self + other
+    }
+    #[inline(always)]
+    fn minus(self, other: Self) -> Self {
+        self - other
+    }
+    #[inline(always)]
+    fn times(self, other: Self) -> Self {
+        self * other
+    }
+    #[inline(always)]
+    fn magnitude(self) -> Self {
+        self.abs()
+    }
+}
+
 /// One number for each of [`LANES`] questions.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(align(64))]
@@ -103,6 +132,11 @@ impl<L: Lane> Block<L> {
     #[inline(always)]
     pub(crate) fn minus(self, other: Self) -> Self {
         self.zip(other, L::minus)
+    }
+
+    #[inline(always)]
+    pub(crate) fn times(self, other: Self) -> Self {
+        self.zip(other, L::times)
     }
 
     #[inline(always)]

@@ -1,155 +1,221 @@
-//! Pair counts by bit counting, for features with few levels.
+//! Pair counts from each cell's answers to all questions, for features with few levels.
 //!
-//! Cells with the same value in a channel are packed 16 to a *chunk*, which has one 16-bit word for
-//! each question. One AND and one bit count then add 16 cells to 32 pairs. Where a channel has many
-//! different values, they are split into powers of two.
+//! Cells that share a common value in a channel are packed 16 to a *chunk*, which has one 16-bit
+//! word for each question. One AND and one bit count then add 16 cells to 32 pairs. A rare value is
+//! added by itself, to the rows of the questions that hold in its cell.
 
+use itertools::Itertools;
+use paretree_model::{Budget, Stopped};
 use rustc_hash::FxHashMap;
 
-use super::{Block, LANES, Lane, Pairs, Stats, kernel, one_block_at_a_time};
+use super::cell_set::ones;
+use super::{Block, CellSet, LANES, Lane, Pairs, Stats, kernel, one_block_at_a_time};
 
 const CHUNK: usize = 16;
 /// Cells packed at a time, so that the chunks stay in the nearest cache.
-pub(super) const BATCH: usize = 2048;
-/// A channel with more magnitudes than this is split into powers of two.
-const FEW_VALUES: usize = 3;
+const BATCH: usize = 2048;
+/// A value is common if one cell in so many has it.
+const COMMON: usize = 48;
+/// Rows counted at once, which share each load of the lanes.
+const ROWS: usize = 4;
 
 /// For each cell, a byte for each question: 1 where it holds.
 pub(super) type Answers = [[u8; LANES]];
 
-/// The statistics as sums of a few common values. Groups `2k` and `2k + 1` differ only in sign.
+/// The statistics, sorted into common and rare values.
 pub(super) struct Groups {
-    values: Vec<(usize, i64)>,
-    starts: Vec<usize>,
-    of_cells: Vec<u32>,
+    /// A channel and a value, with the cells that have it.
+    common: Vec<((u32, i64), CellSet)>,
+    rare: Stats,
+    rare_cells: CellSet,
+    /// The mean number of common and of rare values in a cell.
+    density: [f64; 2],
 }
 
 impl Groups {
     pub(super) fn new(stats: &Stats) -> Self {
-        let mut seen = vec![Vec::new(); stats.channels()];
-        for &(channel, value) in (0..stats.cells()).flat_map(|cell| stats.of(cell)) {
-            let seen = &mut seen[channel as usize];
-            if seen.len() <= FEW_VALUES && !seen.contains(&value.abs()) {
-                seen.push(value.abs());
-            }
+        let cells = stats.cells();
+        let mut counts = FxHashMap::<_, usize>::default();
+        (0..cells).flat_map(|cell| stats.of(cell)).for_each(|&term| *counts.entry(term).or_default() += 1);
+        let all: usize = counts.values().sum();
+        counts.retain(|_, count| *count * COMMON >= cells.max(CHUNK * COMMON / 2));
+        let in_common: usize = counts.values().sum();
+        let with = |term| CellSet::from_fn(cells, |cell| stats.of(cell).contains(&term));
+        let rare = Stats::new(cells, stats.channels(), |cell| {
+            let rare = stats.of(cell).iter().filter(|term| in_common < all && !counts.contains_key(term));
+            rare.map(|&(channel, value)| (channel as usize, value))
+        });
+        Self {
+            common: counts.keys().sorted().map(|&term| (term, with(term))).collect(),
+            rare_cells: CellSet::from_fn(cells, |cell| !rare.of(cell).is_empty()),
+            rare,
+            density: [in_common, all - in_common].map(|terms| terms as f64 / cells.max(1) as f64),
         }
-        let mut groups = Self { values: Vec::new(), starts: vec![0], of_cells: Vec::new() };
-        let mut known = FxHashMap::default();
-        for cell in 0..stats.cells() {
-            for &(channel, value) in stats.of(cell) {
-                let (channel, mut rest) = (channel as usize, value.abs());
-                while rest > 0 {
-                    let part = if seen[channel].len() <= FEW_VALUES { rest } else { rest & -rest };
-                    rest -= part;
-                    let group = *known.entry((channel, part)).or_insert_with(|| {
-                        groups.values.extend([(channel, part), (channel, -part)]);
-                        groups.values.len() as u32 - 2
-                    });
-                    groups.of_cells.push(group + u32::from(value < 0));
-                }
-            }
-            groups.starts.push(groups.of_cells.len());
-        }
-        groups
     }
 
-    /// About how many chunks this many cells fill.
-    pub(super) fn chunks(&self, cells: usize) -> usize {
-        let members = cells * self.of_cells.len() / self.starts.len();
-        members / CHUNK + members.min(self.values.len())
+    /// About how many cycles a change of this many cells takes, for each block of the table.
+    pub(super) fn cycles<L>(&self, cells: usize, chunk_cycles: f64) -> f64 {
+        let [common, rare] = self.density.map(|density| density * cells as f64);
+        let pass = size_of::<L>() as f64;
+        common / CHUNK as f64 * chunk_cycles + (common.min(self.common.len() as f64) + rare / 3.0) * pass
     }
 }
 
 /// Room to work in.
 #[derive(Default)]
 pub(super) struct Packer {
-    members: Vec<Vec<u32>>,
-    /// The chunks of one group, by block and then chunk.
+    /// Each word in which two sets differ: its index, the cells added and the cells removed.
+    changes: Vec<(usize, [u64; 2])>,
+    cells: Vec<u32>,
+    /// By block and then chunk.
     chunks: Vec<Block<u16>>,
-}
-
-impl Packer {
-    /// Adds and removes up to [`BATCH`] cells each.
-    pub(super) fn apply<L: Lane>(
-        &mut self,
-        pairs: &mut Pairs<L>,
-        (answers, groups): (&Answers, &Groups),
-        added_and_removed: [&[u32]; 2],
-    ) {
-        self.members.resize_with(groups.values.len(), Vec::new);
-        for (sign, cells) in (0..).zip(added_and_removed) {
-            for &cell in cells {
-                for group in &groups.of_cells[groups.starts[cell as usize]..groups.starts[cell as usize + 1]]
-                {
-                    self.members[(group ^ sign) as usize].push(cell);
-                }
-            }
-        }
-        for (members, &(channel, value)) in self.members.iter_mut().zip(&groups.values) {
-            if !members.is_empty() {
-                add_group(pairs, &mut self.chunks, answers, members, (channel, L::from_i64(value)));
-                members.clear();
-            }
-        }
-    }
+    singles: Vec<Block<u16>>,
+    rows: Vec<usize>,
 }
 
 kernel! {
-    fn add_group<L: Lane>(
+    /// Turns the table of one set into that of another. `sets.0` may have no capacity.
+    pub(super) fn change<L: Lane>(
         pairs: &mut Pairs<L>,
-        chunks: &mut Vec<Block<u16>>,
-        answers: &Answers,
-        cells: &[u32],
-        term: (usize, L),
-    ) {
-        let (width, questions, (channel, value)) = (pairs.width(), pairs.questions(), term);
-        let count = cells.len().div_ceil(CHUNK);
-        chunks.clear();
+        packer: &mut Packer,
+        source: (&Answers, &Groups),
+        sets: (&CellSet, &CellSet),
+        budget: &Budget,
+    ) -> Result<(), Stopped> {
+        let (answers, groups) = source;
+        packer.changes.clear();
+        for (index, &to) in sets.1.words().iter().enumerate() {
+            let from = *sets.0.words().get(index).unwrap_or(&0);
+            if from != to {
+                packer.changes.push((index, [to & !from, from & !to]));
+            }
+        }
+        let mut cells = std::mem::take(&mut packer.cells);
+        for (direction, sign) in [1, -1].into_iter().enumerate() {
+            for &((channel, value), ref members) in &groups.common {
+                packer.list(direction, members, &mut cells);
+                for (index, batch) in cells.chunks(BATCH).enumerate() {
+                    if index > 0 {
+                        budget.check()?;
+                    }
+                    packer.pack(answers, batch, pairs.width());
+                    packer.add_chunks(pairs, batch.len(), (channel as usize, L::from_i64(sign * value)));
+                }
+            }
+            packer.list(direction, &groups.rare_cells, &mut cells);
+            for (index, &cell) in cells.iter().enumerate() {
+                if index % 256 == 255 {
+                    budget.check()?;
+                }
+                let answers = &answers[cell as usize * pairs.width()..][..pairs.width()];
+                packer.add_cell(pairs, answers, groups.rare.of(cell as usize), sign);
+            }
+        }
+        packer.cells = cells;
+        Ok(())
+    }
+}
+
+impl Packer {
+    #[inline(always)]
+    fn list(&self, direction: usize, members: &CellSet, cells: &mut Vec<u32>) {
+        cells.clear();
+        for &(index, words) in &self.changes {
+            cells.extend(ones(index, words[direction] & members.words()[index]).map(|cell| cell as u32));
+        }
+    }
+
+    #[inline(always)]
+    fn pack(&mut self, answers: &Answers, cells: &[u32], width: usize) {
+        self.chunks.clear();
+        self.singles.clear();
         for block in 0..width {
+            let mut singles = Block::default();
             for cells in cells.chunks(CHUNK) {
                 let mut chunk = Block::<u16>::default();
                 for &cell in cells {
                     let answers = Block(answers[cell as usize * width + block]);
                     chunk = chunk.zip(answers, |word, answer| word << 1 | u16::from(answer));
                 }
-                chunks.push(chunk);
+                self.chunks.push(chunk);
+                singles = add_ones(singles, chunk, !0);
             }
+            self.singles.push(singles);
         }
-        pairs.totals[channel] = pairs.totals[channel].plus(value.times(L::from_i64(cells.len() as i64)));
-        let channels = pairs.channels();
-        for (block, lanes) in chunks.chunks_exact(count).enumerate() {
+    }
+
+    /// A question that holds in none of the cells adds nothing to its row, so it is passed over.
+    #[inline(always)]
+    fn add_chunks<L: Lane>(&mut self, pairs: &mut Pairs<L>, cells: usize, (channel, value): (usize, L)) {
+        let (questions, channels, count) = (pairs.questions(), pairs.channels(), cells.div_ceil(CHUNK));
+        pairs.totals[channel] = pairs.totals[channel].plus(value.times(L::from_i64(cells as i64)));
+        self.rows.clear();
+        for (block, singles) in self.singles.iter().enumerate() {
+            one_block_at_a_time();
+            let present = (0..LANES).fold(0u32, |bits, lane| bits | u32::from(singles.0[lane] > 0) << lane);
+            self.rows.extend(ones(0, present.into()).map(|lane| block * LANES + lane));
+        }
+        for (block, lanes) in self.chunks.chunks_exact(count).enumerate() {
             let start = pairs.index(block, 0) + channel;
             let column = &mut pairs.blocks[start..];
-            for first in (0..questions).step_by(ROWS) {
-                let words = &chunks[first / LANES * count..][..count];
-                let sums = count_rows(lanes, words, first % LANES / ROWS);
-                for (row, sum) in (first..questions).zip(sums) {
-                    add_scaled(&mut column[row * channels], sum, value);
+            add_scaled(&mut column[questions * channels], self.singles[block], value);
+            for rows in self.rows.chunks(ROWS) {
+                let words = |nth: usize| {
+                    let row = rows[nth.min(rows.len() - 1)];
+                    (&self.chunks[row / LANES * count..][..count], row % LANES)
+                };
+                let sums = count_rows(lanes, [words(0), words(1), words(2), words(3)]);
+                for (nth, sum) in sums.into_iter().enumerate() {
+                    if let Some(row) = rows.get(nth) {
+                        add_scaled(&mut column[row * channels], sum, value);
+                    }
                 }
             }
-            let mut singles = Block::default();
-            for &lanes in lanes {
-                one_block_at_a_time();
-                singles = add_ones(singles, lanes, !0);
+        }
+    }
+
+    #[inline(always)]
+    fn add_cell<L: Lane>(
+        &mut self,
+        pairs: &mut Pairs<L>,
+        answers: &Answers,
+        terms: &[(u32, i64)],
+        sign: i64,
+    ) {
+        let channels = pairs.channels();
+        self.rows.clear();
+        for (block, answers) in answers.iter().enumerate() {
+            one_block_at_a_time();
+            let holding = (0..LANES).fold(0u32, |bits, lane| bits | u32::from(answers[lane] > 0) << lane);
+            self.rows.extend(ones(0, holding.into()).map(|lane| (block * LANES + lane) * channels));
+        }
+        self.rows.push(pairs.questions() * channels);
+        for &(channel, value) in terms {
+            let (channel, value) = (channel as usize, L::from_i64(sign * value));
+            pairs.totals[channel] = pairs.totals[channel].plus(value);
+            for (block, &answers) in answers.iter().enumerate() {
+                let lanes = Block(answers).map(|answer| if answer > 0 { value } else { L::default() });
+                let start = pairs.index(block, 0) + channel;
+                let column = &mut pairs.blocks[start..];
+                for &row in &self.rows {
+                    one_block_at_a_time();
+                    column[row] = column[row].plus(lanes);
+                }
             }
-            add_scaled(&mut column[questions * channels], singles, value);
         }
     }
 }
 
-/// Rows counted at once, which share each load of the lanes.
-const ROWS: usize = 4;
-
+/// Each row is given as its block's chunks and its lane.
 #[inline(always)]
-fn count_rows(lanes: &[Block<u16>], words: &[Block<u16>], nth: usize) -> [Block<u16>; ROWS] {
+fn count_rows(lanes: &[Block<u16>], rows: [(&[Block<u16>], usize); ROWS]) -> [Block<u16>; ROWS] {
     let [mut a, mut b, mut c, mut d] = [Block::default(); ROWS];
-    for (&lanes, words) in lanes.iter().zip(words) {
+    for (chunk, &lanes) in lanes.iter().enumerate() {
         one_block_at_a_time();
-        let words = &words.0.as_chunks::<ROWS>().0[nth];
-        a = add_ones(a, lanes, words[0]);
-        b = add_ones(b, lanes, words[1]);
-        c = add_ones(c, lanes, words[2]);
-        d = add_ones(d, lanes, words[3]);
+        a = add_ones(a, lanes, rows[0].0[chunk].0[rows[0].1]);
+        b = add_ones(b, lanes, rows[1].0[chunk].0[rows[1].1]);
+        c = add_ones(c, lanes, rows[2].0[chunk].0[rows[2].1]);
+        d = add_ones(d, lanes, rows[3].0[chunk].0[rows[3].1]);
     }
     [a, b, c, d]
 }

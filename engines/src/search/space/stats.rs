@@ -25,6 +25,26 @@ impl Stats {
         stats
     }
 
+    /// Sums over the rows of each cell. `of_row` gives a value for every channel.
+    pub(crate) fn of_rows<I>(
+        cell_of_row: &[u32],
+        cells: usize,
+        channels: usize,
+        of_row: impl Fn(usize) -> I,
+    ) -> Self
+    where
+        I: IntoIterator<Item = i64>,
+    {
+        let mut sums = vec![0; cells * channels];
+        for (row, &cell) in cell_of_row.iter().enumerate() {
+            sums[cell as usize * channels..]
+                .iter_mut()
+                .zip(of_row(row))
+                .for_each(|(sum, value)| *sum += value);
+        }
+        Self::new(cells, channels, |cell| sums[cell * channels..][..channels].iter().copied().enumerate())
+    }
+
     #[inline(always)]
     pub(crate) fn channels(&self) -> usize {
         self.channels
@@ -33,6 +53,11 @@ impl Stats {
     #[inline(always)]
     pub(crate) fn cells(&self) -> usize {
         self.starts.len() - 1
+    }
+
+    /// The number of values that are not zero.
+    pub(crate) fn terms(&self) -> usize {
+        self.terms.len()
     }
 
     /// A cell's channels and values.

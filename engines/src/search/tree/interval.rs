@@ -59,14 +59,20 @@ impl Interval {
     }
 
     /// Raises the bound for one side of any threshold whose side includes that of `position`.
-    fn raise<M: Measure>(&self, node: &Node<M>, (position, holds): (usize, bool), bound: &mut Stairs) {
+    fn raise<M: Measure>(
+        &self,
+        search: &Search<M>,
+        node: &Node<M>,
+        (position, holds): (usize, bool),
+        bound: &mut Stairs,
+    ) {
         let (side, total) = (usize::from(holds), node.survey.weight.weight);
-        if M::BOUNDS >= Bounds::Monotone
+        if search.measure.bounds() >= Bounds::Monotone
             && let Some(subset) = &self.edges[side]
         {
             bound.raise(&subset.bounds[side], 0);
         }
-        if M::BOUNDS == Bounds::Similar {
+        if search.measure.bounds() == Bounds::Similar {
             let (superset, weight) = match &self.edges[1 - side] {
                 Some(edge) if holds => (&edge.bounds[side], edge.holding_weight),
                 Some(edge) => (&edge.bounds[side], total - edge.holding_weight),
@@ -107,39 +113,39 @@ impl<M: Measure> Worker<'_, M> {
     ) -> Result<[Option<Interval>; 2], Stopped> {
         let (search, Range { start, end }) = (self.search, interval.positions.clone());
         let ceiling = node.ceiling(search, interval.rank);
-        let price = search.grading.price(search.questions.problem.features()[interval.feature].cost);
+        let cost = search.questions.problem.features()[interval.feature].cost;
         if search.questions.is_wide(interval.feature) {
-            let split = Split::new(search, node, price, (start..end).map(|position| (position, true)));
+            let split = Split::new(search, node, cost, (start..end).map(|position| (position, true)));
             split
                 .map(|mut split| self.try_split(node, &mut split, (ceiling, 0), interval.rank))
                 .transpose()?;
             return Ok([None, None]);
         }
-        if end - start > 1 && M::BOUNDS >= Bounds::Monotone {
+        if end - start > 1 && search.measure.bounds() >= Bounds::Monotone {
             let [failing, holding] = [(start, false), (end - 1, true)].map(|smallest| {
                 let mut bound = node.survey.side(search, smallest, node.depth - 1).bound();
-                interval.raise(node, smallest, &mut bound);
+                interval.raise(search, node, smallest, &mut bound);
                 bound
             });
+            let price = search.grading.price(cost, node.survey.weight.presence);
             if !ceiling.admits(price.grade, [&failing, &holding], M::JOIN) {
                 return Ok([None, None]);
             }
         }
-        let sweeps =
-            M::BOUNDS == Bounds::None || search.tables.as_ref().is_some_and(|tables| tables.favour_sweeps);
+        let sweeps = search.measure.bounds() == Bounds::None
+            || search.tables.as_ref().is_some_and(|tables| tables.favour_sweeps);
         let pivot = pivot(start..end, sweeps);
         let holding_weight = node.survey.side_weight(pivot, true).weight;
         let mut edge = None;
-        if let Some(mut split) = Split::new(search, node, price, [(pivot, false), (pivot, true)].into_iter())
-        {
+        if let Some(mut split) = Split::new(search, node, cost, [(pivot, false), (pivot, true)].into_iter()) {
             split
                 .sides
                 .iter_mut()
-                .for_each(|side| interval.raise(node, (pivot, side.holds), &mut side.bound));
+                .for_each(|side| interval.raise(search, node, (pivot, side.holds), &mut side.bound));
             // Sides solved only as far as this split needs would say nothing about its neighbours.
             let reach =
                 node.survey.side_weight(start, true).weight - node.survey.side_weight(end - 1, true).weight;
-            let slack = if M::BOUNDS == Bounds::Similar && !sweeps { reach / 6 } else { 0 };
+            let slack = if search.measure.bounds() == Bounds::Similar && !sweeps { reach / 6 } else { 0 };
             if self.try_split(node, &mut split, (ceiling, slack), interval.rank)? && end - start > 1 {
                 edge = Some(Arc::new(Edge { holding_weight, bounds: split.into_bounds() }));
             }

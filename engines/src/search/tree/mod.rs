@@ -14,8 +14,9 @@ mod gains;
 mod grading;
 mod interval;
 mod margins;
-mod measure;
+pub(crate) mod measure;
 mod node;
+pub(crate) mod parity;
 mod root;
 mod split;
 mod stairs;
@@ -26,7 +27,7 @@ mod twigs;
 
 use std::sync::Arc;
 
-use paretree_model::Budget;
+use paretree_model::{Budget, Problem};
 
 use self::cache::Cache;
 use self::grading::Grading;
@@ -34,12 +35,12 @@ use self::measure::Measure;
 use self::subtree::Solved;
 use self::tables::Tables;
 use self::twigs::Twigs;
-use super::space::{Counting, Layout, Questions};
+use super::space::{Layout, Questions};
 use crate::{Board, Options, Unsupported};
 
 /// Works on the board until it is complete or the budget ends.
 pub(crate) fn solve(board: &Board, options: &Options, budget: &Budget) -> Result<(), Unsupported> {
-    measure::choose(board.problem, Job { board, options, budget })
+    measure::choose(board.problem, Job { board, options, budget, is_per_sample: false })
 }
 
 /// A search that only lacks its measure.
@@ -48,6 +49,8 @@ struct Job<'a> {
     board: &'a Board<'a>,
     options: &'a Options,
     budget: &'a Budget,
+    /// Whether a test is paid for by each sample that meets it.
+    is_per_sample: bool,
 }
 
 /// What all threads share.
@@ -65,24 +68,37 @@ struct Search<'a, M: Measure> {
 
 impl Job<'_> {
     fn run<M: Measure>(self, measure: &M) {
-        let questions = Questions::new(self.board.problem);
-        let grading = Grading::new(self.board.problem);
-        let allowance = tables::allowance(&questions, measure, self.options.memory_limit);
-        let layout = allowance.as_ref().map(|_| Layout::new(&questions));
-        let tables = layout.as_ref().map(|layout| {
-            let countings = [measure.stats(), measure.weights()].map(|stats| Counting::new(layout, stats));
-            Tables::new(countings, &grading, M::BOUNDS)
+        let Self { board, options, budget, is_per_sample } = self;
+        with_search(board.problem, measure, (options, budget), is_per_sample, |search| {
+            let threads = search.tables.as_ref().map(|tables| tables.threads);
+            let fewer = threads.filter(|&threads| threads < rayon::current_num_threads());
+            match fewer.and_then(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().ok())
+            {
+                Some(pool) => pool.install(|| root::deepen(search, board)),
+                None => root::deepen(search, board),
+            }
         });
-        let spare = self.options.memory_limit - allowance.as_ref().map_or(0, |tables| tables.bytes);
-        let (cache, twigs) = (Cache::new(spare / 2), Cache::new(spare / 2));
-        let search =
-            Search { measure, questions: &questions, grading, tables, cache, twigs, budget: self.budget };
-        let fewer = allowance.filter(|tables| tables.threads < rayon::current_num_threads());
-        match fewer
-            .and_then(|tables| rayon::ThreadPoolBuilder::new().num_threads(tables.threads).build().ok())
-        {
-            Some(pool) => pool.install(|| root::deepen(&search, self.board)),
-            None => root::deepen(&search, self.board),
-        }
     }
+
+    /// Whether the search must know the number of samples in each set.
+    fn counts_samples(self) -> bool {
+        self.is_per_sample || self.board.problem.limits.min_leaf > 1
+    }
+}
+
+fn with_search<M: Measure, T>(
+    problem: &Problem,
+    measure: &M,
+    (options, budget): (&Options, &Budget),
+    is_per_sample: bool,
+    work: impl for<'s> FnOnce(&'s Search<'s, M>) -> T,
+) -> T {
+    let questions = Questions::new(problem);
+    let grading = Grading::new(problem, is_per_sample);
+    let allowance = tables::allowance(&questions, measure, options.memory_limit);
+    let spare = options.memory_limit - allowance.as_ref().map_or(0, |tables| tables.bytes);
+    let layout = allowance.map(|allowance| (Layout::new(&questions), allowance.threads));
+    let tables = layout.as_ref().map(|(layout, threads)| Tables::new(layout, measure, &grading, *threads));
+    let (cache, twigs) = (Cache::new(spare / 2), Cache::new(spare / 2));
+    work(&Search { measure, questions: &questions, grading, tables, cache, twigs, budget })
 }

@@ -61,7 +61,7 @@ impl<'a, M: Measure> Root<'a, M> {
                 self.prove(node, grading.max_cost);
                 return Ok(());
             }
-            self.prove(node, Cost::from(done + 1) * grading.costs[0] - 1);
+            self.prove(node, grading.least_cost_beyond(done) - 1);
             if done > 0 {
                 node.shallower.raise(&node.solved().bound().up_to(grading.highest(done)), 0);
             }
@@ -108,7 +108,7 @@ impl<'a, M: Measure> Root<'a, M> {
         };
         let mut cheaper = OPEN;
         let mut ceiling = Stairs::from_fn(grading.highest(grading.max_depth), |grade| {
-            let cost = grading.least_cost(grade);
+            let cost = grading.least_costs()[grade as usize];
             let tie = excess(self.board.to_match(cost)) + 1;
             let ceiling = tie.min(cheaper);
             cheaper = excess(self.board.to_beat(cost));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use paretree_model::Stopped;
+use paretree_model::{Cost, Stopped};
 use smallvec::SmallVec;
 
 use super::Search;
@@ -32,6 +32,8 @@ pub(super) struct Side {
 }
 
 pub(super) struct Split {
+    /// The cost of its predicate.
+    cost: Cost,
     price: Price,
     /// One for each branch.
     pub(super) sides: SmallVec<[Side; 2]>,
@@ -43,7 +45,7 @@ impl Split {
     pub(super) fn new<M: Measure>(
         search: &Search<M>,
         node: &Node<M>,
-        price: Price,
+        cost: Cost,
         sides: impl Iterator<Item = (usize, bool)> + Clone,
     ) -> Option<Self> {
         let survey = &node.survey;
@@ -53,7 +55,8 @@ impl Split {
         {
             return None;
         }
-        let mut split = Self { price, sides: SmallVec::new() };
+        let mut split =
+            Self { cost, price: search.grading.price(cost, survey.weight.presence), sides: SmallVec::new() };
         for (position, holds) in sides {
             let solved = survey.side(search, (position, holds), node.depth - 1);
             split.sides.push(Side { position, holds, bound: solved.bound(), solved });
@@ -85,8 +88,10 @@ impl Split {
 
     /// Bounds each side by the most similar side solved so far: trees lose at least what they lost
     /// there, less the weight of the cells that are gone.
-    fn raise_by_similarity<M: Measure>(&mut self, node: &Node<M>) {
-        let (Bounds::Similar, Some(counted)) = (M::BOUNDS, node.survey.counted()) else { return };
+    fn raise_by_similarity<M: Measure>(&mut self, search: &Search<M>, node: &Node<M>) {
+        let (Bounds::Similar, Some(counted)) = (search.measure.bounds(), node.survey.counted()) else {
+            return;
+        };
         let (weights, total) = (&counted.weights, node.survey.weight.weight);
         let references = &lock(&node.progress).references;
         let recent = &references[references.len().saturating_sub(RECENT_REFERENCES)..];
@@ -132,7 +137,7 @@ impl Split {
         for Subtree { price, loss, plan } in partials {
             // A survey may supply the same stump, so both name it alike. The root's may not be the best yet.
             let plan = if price == self.price && node.path.len() > 0 {
-                Plan::Stump(price.cost)
+                Plan::Stump(self.cost)
             } else {
                 Plan::Fork { question, branches: Arc::new(plan.into_iter().cloned().collect()) }
             };
@@ -169,7 +174,7 @@ impl<M: Measure> Worker<'_, M> {
             }
         }
         if split.could_get_below::<M>(&ceiling) {
-            split.raise_by_similarity(node);
+            split.raise_by_similarity(search, node);
         }
         if split.could_get_below::<M>(&ceiling) {
             search.budget.check()?;
@@ -179,7 +184,11 @@ impl<M: Measure> Worker<'_, M> {
                 split.combine(search, node, &ceiling, rank);
             }
         }
-        if is_informed && M::BOUNDS == Bounds::Similar && self.bench.is_some() && split.sides.len() == 2 {
+        if is_informed
+            && search.measure.bounds() == Bounds::Similar
+            && self.bench.is_some()
+            && split.sides.len() == 2
+        {
             let bounds = [0, 1].map(|side| split.sides[side].bound.clone());
             lock(&node.progress).references.push(Reference { question: split.sides[0].position, bounds });
         }

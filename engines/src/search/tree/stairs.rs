@@ -11,6 +11,7 @@ pub(super) const OPEN: i64 = i64::MAX / 4;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Join {
     Sum,
+    Worst,
 }
 
 impl Join {
@@ -18,6 +19,7 @@ impl Join {
     pub(super) fn of(self, first: i64, second: i64) -> i64 {
         match self {
             Self::Sum => (first + second).min(OPEN),
+            Self::Worst => first.max(second),
         }
     }
 
@@ -26,6 +28,7 @@ impl Join {
     fn room(self, ceiling: i64, other: i64) -> i64 {
         match self {
             Self::Sum => ceiling - other,
+            Self::Worst => ceiling * i64::from(other < ceiling),
         }
     }
 }

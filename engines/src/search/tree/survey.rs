@@ -111,7 +111,7 @@ impl<M: Measure> Survey<M> {
     #[inline]
     pub(super) fn side(&self, search: &Search<M>, (position, holds): (usize, bool), depth: u32) -> Solved {
         let (gains, grading) = (&self.margins.gains, &search.grading);
-        let weight = self.side_weight(position, holds).weight;
+        let Weight { weight, presence } = self.side_weight(position, holds);
         let known_depth = u32::from(gains.tiers() > 1);
         let (mut trees, mut least) = (SmallVec::new(), OPEN);
         for tier in 0..if depth == 0 { 1 } else { gains.tiers() } {
@@ -121,7 +121,9 @@ impl<M: Measure> Survey<M> {
                 least = loss;
                 trees.push(match tier.checked_sub(1).map(|index| grading.costs[index]) {
                     None => Subtree { price: Price::default(), loss, plan: Plan::Leaf },
-                    Some(cost) => Subtree { price: grading.price(cost), loss, plan: Plan::Stump(cost) },
+                    Some(cost) => {
+                        Subtree { price: grading.price(cost, presence), loss, plan: Plan::Stump(cost) }
+                    }
                 });
             }
         }

@@ -51,11 +51,19 @@ pub(super) struct Tables<'a> {
     pub(super) favour_sweeps: bool,
     /// See [`interval::order`].
     pub(super) order: Vec<usize>,
+    /// How many threads the memory allows.
+    pub(super) threads: usize,
 }
 
 impl<'a> Tables<'a> {
-    pub(super) fn new([stats, weights]: [Counting<'a>; 2], grading: &Grading, bounds: Bounds) -> Self {
-        let questions = stats.layout.questions;
+    pub(super) fn new(
+        layout: &'a Layout<'a>,
+        measure: &'a impl Measure,
+        grading: &Grading,
+        threads: usize,
+    ) -> Self {
+        let [stats, weights] = [measure.stats(), measure.weights()].map(|stats| Counting::new(layout, stats));
+        let questions = layout.questions;
         let mut runs: Vec<Run> = Vec::new();
         for (index, feature) in questions.problem.features().iter().enumerate() {
             let tier = 1 + grading.costs.partition_point(|&cost| cost < feature.cost);
@@ -68,9 +76,9 @@ impl<'a> Tables<'a> {
             }
         }
         let counting = questions.problem.cells.len() * questions.problem.features().len().pow(3);
-        let favour_sweeps = bounds == Bounds::None || counting > questions.len().pow(3);
+        let favour_sweeps = measure.bounds() == Bounds::None || counting > questions.len().pow(3);
         let order = interval::order(questions, favour_sweeps);
-        Self { stats, weights, runs, tiers: 1 + grading.costs.len(), favour_sweeps, order }
+        Self { stats, weights, runs, tiers: 1 + grading.costs.len(), favour_sweeps, order, threads }
     }
 
     pub(super) fn layout(&self) -> &'a Layout<'a> {

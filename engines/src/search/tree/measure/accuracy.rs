@@ -25,8 +25,12 @@ impl<L> Votes<L> {
 impl<L: Lane> Measure for Votes<L> {
     type Stat = L;
     type Gain = L;
-    const BOUNDS: Bounds = Bounds::Similar;
     const CUTS_BETWEEN_LABELS: bool = true;
+
+    #[inline(always)]
+    fn bounds(&self) -> Bounds {
+        Bounds::Similar
+    }
 
     #[inline(always)]
     fn stats(&self) -> &Stats {
@@ -48,8 +52,8 @@ impl<L: Lane> Measure for Votes<L> {
     }
 
     #[inline(always)]
-    fn excess(&self, weight: i64, gain: L) -> i64 {
-        weight - gain.to_i64()
+    fn loss(&self, weight: i64, gain: L) -> Option<i64> {
+        (gain >= L::default()).then(|| weight - gain.to_i64())
     }
 
     fn floor(&self) -> Loss {
@@ -58,10 +62,10 @@ impl<L: Lane> Measure for Votes<L> {
 }
 
 /// For two labels one channel is enough: a leaf gains the margin by which its label wins.
-pub(super) struct Margin<L>(Votes<L>);
+pub(in super::super) struct Margin<L>(Votes<L>);
 
 impl<L> Margin<L> {
-    pub(super) fn new(excess: Excess) -> Self {
+    pub(in super::super) fn new(excess: Excess) -> Self {
         Self(Votes::new(Excess { votes: excess.margins(), ..excess }))
     }
 }
@@ -69,7 +73,11 @@ impl<L> Margin<L> {
 impl<L: Lane> Measure for Margin<L> {
     type Stat = L;
     type Gain = L;
-    const BOUNDS: Bounds = Bounds::Similar;
+
+    #[inline(always)]
+    fn bounds(&self) -> Bounds {
+        Bounds::Similar
+    }
 
     fn stats(&self) -> &Stats {
         &self.0.votes
@@ -96,8 +104,8 @@ impl<L: Lane> Measure for Margin<L> {
     }
 
     #[inline(always)]
-    fn excess(&self, weight: i64, gain: L) -> i64 {
-        (weight - gain.to_i64()) / 2
+    fn loss(&self, weight: i64, gain: L) -> Option<i64> {
+        (gain >= L::default()).then(|| (weight - gain.to_i64()) / 2)
     }
 
     fn floor(&self) -> Loss {

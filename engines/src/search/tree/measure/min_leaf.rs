@@ -32,9 +32,13 @@ impl<M: Measure> MinLeaf<M> {
 impl<M: Measure> Measure for MinLeaf<M> {
     type Stat = M::Stat;
     type Gain = M::Gain;
-    /// More cells can make a forbidden leaf allowed.
-    const BOUNDS: Bounds = Bounds::None;
     const JOIN: Join = M::JOIN;
+
+    /// More cells can make a forbidden leaf allowed.
+    #[inline(always)]
+    fn bounds(&self) -> Bounds {
+        Bounds::None
+    }
 
     fn stats(&self) -> &Stats {
         &self.stats
@@ -63,8 +67,8 @@ impl<M: Measure> Measure for MinLeaf<M> {
     }
 
     #[inline(always)]
-    fn excess(&self, weight: i64, gain: M::Gain) -> i64 {
-        self.inner.excess(weight, gain)
+    fn loss(&self, weight: i64, gain: M::Gain) -> Option<i64> {
+        self.inner.loss(weight, gain)
     }
 
     fn floor(&self) -> Loss {

@@ -3,15 +3,20 @@
 //! A measure has statistics that add over cells, and gives a leaf a *gain* from their sums. A tree's
 //! loss follows from the gains of its leaves and the weight of its cells.
 
-mod accuracy;
+pub(super) mod accuracy;
+pub(crate) mod fitted;
+pub(crate) mod leaf_accuracy;
 mod min_leaf;
 
-use paretree_model::{Label, Loss, Problem};
+use paretree_model::{Front, Label, Loss, Model, Point, Problem};
 
 use super::Job;
+use super::grading::Grading;
+use super::margins::Members;
 use super::stairs::Join;
-use crate::Unsupported;
+use crate::measures::Setting;
 use crate::search::space::{Block, CellSet, Excess, Lane, Stats};
+use crate::{Board, Unsupported};
 
 /// Which lower bounds hold between the best losses of two sets of cells. Each implies the last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,13 +31,14 @@ pub(super) enum Bounds {
 pub(super) trait Measure: Sync {
     /// Wide enough for any sum of statistics or weights, and for any level of a feature.
     type Stat: Lane;
-    /// Never negative, except that a forbidden leaf gains [`Lane::VERY_LOW`].
+    /// The higher the better. A forbidden leaf gains [`Lane::VERY_LOW`].
     type Gain: Lane;
 
-    const BOUNDS: Bounds;
     const JOIN: Join = Join::Sum;
     /// Whether a cut inside a run of cells that favour one label never beats both ends of the run.
     const CUTS_BETWEEN_LABELS: bool = false;
+
+    fn bounds(&self) -> Bounds;
 
     fn stats(&self) -> &Stats;
 
@@ -69,17 +75,14 @@ pub(super) trait Measure: Sync {
         self.gain(part).zip(rest, Self::join)
     }
 
-    /// The loss above the floor of a tree with this gain, over cells of this weight.
-    fn excess(&self, weight: i64, gain: Self::Gain) -> i64;
-
-    /// [`Self::excess`], unless the tree has a forbidden leaf.
-    #[inline(always)]
-    fn loss(&self, weight: i64, gain: Self::Gain) -> Option<i64> {
-        (gain >= Self::Gain::default()).then(|| self.excess(weight, gain))
-    }
+    /// The loss above the floor of a tree with this gain, over cells of this weight, unless it has a
+    /// forbidden leaf.
+    fn loss(&self, weight: i64, gain: Self::Gain) -> Option<i64>;
 
     /// The loss that the search leaves out of every tree.
-    fn floor(&self) -> Loss;
+    fn floor(&self) -> Loss {
+        0
+    }
 
     /// The answer of a leaf with these cells.
     fn label(&self, problem: &Problem, cells: &CellSet) -> Label {
@@ -87,12 +90,37 @@ pub(super) trait Measure: Sync {
     }
 }
 
-/// Runs the job with the problem's measure, in the narrowest lanes that hold its sums.
+/// The front under a measure, on a board of its own.
+fn front_by<M: Measure>(measure: &M, Setting { problem, options, budget, watch }: Setting) -> Front {
+    let all = CellSet::from_fn(problem.cells.len(), |_| true);
+    let members = Members::new(measure, all.iter());
+    let gain = measure.gain(|channel| Block::splat(members.totals[channel])).0[0];
+    let loss = measure.loss(members.weight.weight, gain).expect("one leaf may hold all samples");
+    let model = Model::constant(problem.limits.class, measure.label(problem, &all));
+    let constant = Point { cost: 0, loss: measure.floor() + loss as Loss, model };
+    let front = Front::from_constant(constant, problem.max_cost(), measure.floor());
+    let board = Board::from_front(problem, front, options.max_loss, watch);
+    Job { board: &board, options, budget, is_per_sample: false }.run(measure);
+    board.front()
+}
+
+/// The front of weighted errors, where a test costs its predicate's cost for each sample that meets it.
+pub(crate) fn by_test_cost(
+    Setting { problem, options, budget, watch }: Setting,
+) -> Result<Front, Unsupported> {
+    let max_cost = Grading::new(problem, true).max_cost;
+    let front = Front::from_constant(problem.best_constant(), max_cost, problem.cells.floor());
+    let board = Board::from_front(problem, front, options.max_loss, watch);
+    choose(problem, Job { board: &board, options, budget, is_per_sample: true })?;
+    Ok(board.front())
+}
+
+/// Runs the job with weighted errors, in the narrowest lanes that hold its sums.
 pub(super) fn choose(problem: &Problem, job: Job) -> Result<(), Unsupported> {
     let excess = Excess::new(&problem.cells);
     let levels = problem.features().iter().map(|feature| i128::from(feature.levels)).max().unwrap_or(0);
     let mut largest: i128 = excess.weights.iter().map(|&weight| i128::from(weight)).sum();
-    if problem.limits.min_leaf > 1 {
+    if job.counts_samples() {
         // A forbidden leaf must outweigh all other gains, with only half the range.
         largest = 2 * largest
             .max((0..problem.cells.len()).map(|cell| i128::from(problem.cells.samples(cell))).sum());
@@ -108,7 +136,7 @@ pub(super) fn choose(problem: &Problem, job: Job) -> Result<(), Unsupported> {
 
 fn with_lanes<L: Lane>(problem: &Problem, excess: Excess, job: Job) {
     match problem.cells.labels() {
-        _ if problem.limits.min_leaf > 1 => {
+        _ if job.counts_samples() => {
             job.run(&min_leaf::MinLeaf::new(problem, accuracy::Votes::<L>::new(excess)))
         }
         2 => job.run(&accuracy::Margin::<L>::new(excess)),

@@ -46,7 +46,7 @@ impl<M: Measure> Worker<'_, M> {
         let mut floors = vec![Floors::<M::Stat>::default(); weights.width()];
         let leaf = survey.leaf(measure).map_or(OPEN, |leaf| leaf.loss);
         let own = from_gains(measure, &survey.margins.gains, survey.weight.weight).losses(leaf);
-        raise_floors::<M>(&mut floors, weights, None, own);
+        raise_floors(measure, &mut floors, weights, None, own);
         for &question in &tables.order {
             let sides = [false, true].map(|holds| survey.side_weight(question, holds));
             if sides[0].presence == 0 || sides[1].presence == 0 {
@@ -69,7 +69,7 @@ impl<M: Measure> Worker<'_, M> {
                 if could_use_twigs::<M>(&ceiling, &losses[side], &losses[1 - side]) {
                     twigs[side] = self.twigs_of_side(node, counted, (question, side == 1))?;
                     losses[side] = twigs[side].losses(losses[side][0]);
-                    raise_floors::<M>(&mut floors, weights, Some((question, side == 1)), losses[side]);
+                    raise_floors(measure, &mut floors, weights, Some((question, side == 1)), losses[side]);
                 } else {
                     losses[side][2..].fill(OPEN);
                 }
@@ -114,16 +114,17 @@ kernel! {
     /// Bounds every side by one whose losses are known: one side of a question, or else the whole
     /// set. Trees lose at least what they lose there, less what the cells that are gone could explain.
     fn raise_floors<M: Measure>(
+        measure: &M,
         floors: &mut [Floors<M::Stat>],
         weights: &Pairs<M::Stat>,
         known: Option<(usize, bool)>,
         losses: Losses,
     ) {
-        if M::BOUNDS == Bounds::None {
+        if measure.bounds() == Bounds::None {
             return;
         }
         // Without similarity only a subset helps, and presence tells exactly whether cells are gone.
-        let channel = if M::BOUNDS == Bounds::Similar { 0 } else { weights.channels() - 1 };
+        let channel = if measure.bounds() == Bounds::Similar { 0 } else { weights.channels() - 1 };
         let total = weights.totals()[channel];
         let size = Block::splat(match known {
             None => total,
@@ -141,7 +142,7 @@ kernel! {
             for (floors, gone) in floors.iter_mut().zip([shared, size.minus(shared)]) {
                 for (floor, &loss) in floors.iter_mut().zip(&losses[2..]) {
                     let (loss, none) = (M::Stat::from_i64(loss), M::Stat::default());
-                    *floor = floor.larger(gone.map(#[inline(always)] |gone| match M::BOUNDS {
+                    *floor = floor.larger(gone.map(#[inline(always)] |gone| match measure.bounds() {
                         Bounds::Similar => loss.minus(gone),
                         _ if gone == none => loss,
                         _ => none,

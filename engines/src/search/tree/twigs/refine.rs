@@ -61,7 +61,7 @@ struct Refiner<'a, M: Measure> {
 impl<M: Measure> Refiner<'_, M> {
     fn refine(&mut self, sorted: &mut Sorted<M>, feature: usize) -> Result<(), Stopped> {
         let is_ordered = self.search.questions.problem.features()[feature].kind == FeatureKind::Ordered;
-        let is_bounded = is_ordered && M::BOUNDS >= Bounds::Monotone;
+        let is_bounded = is_ordered && self.search.measure.bounds() >= Bounds::Monotone;
         // At either end of the range, one side is the whole set.
         let whole = self.twigs.0[0].loss;
         let mut gaps = vec![Gap {
@@ -140,7 +140,7 @@ impl<M: Measure> Refiner<'_, M> {
         let [one, two, three] = self.twigs.0;
         let candidates = &self.margins.candidates;
         let mut stumps = [low.stumps[0], high.stumps[1]];
-        if M::BOUNDS == Bounds::Similar {
+        if self.search.measure.bounds() == Bounds::Similar {
             stumps[0] =
                 stumps[0].max(high.stumps[0] - (candidates[first].weight.weight - high.holding_weight));
             stumps[1] = stumps[1].max(low.stumps[1] - (low.holding_weight - candidates[last].weight.weight));

@@ -1,0 +1,380 @@
+//! Each measure against a list of every model, scored straight from the measure's definition.
+
+use std::collections::BTreeMap;
+
+use paretree_engines::measures::{Groups, Measure, Regression, Setting, Survival};
+use paretree_engines::{Engine, Options};
+use paretree_model::{Budget, Cells, Class, Cost, Front, Label, Model, PredicateId, Problem};
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use crate::reference::{self, Scale};
+use crate::{MEMORY_LIMITS, seeds};
+
+/// A tree without labels: the cells of each leaf.
+#[derive(Clone, Default)]
+struct Shape {
+    cost: Cost,
+    size: u32,
+    test_cost: Cost,
+    leaves: Vec<Vec<usize>>,
+}
+
+fn samples(problem: &Problem, cells: &[usize]) -> u64 {
+    cells.iter().map(|&cell| problem.cells.samples(cell)).sum()
+}
+
+fn shapes_of(problem: &Problem, cells: &[usize], depth: u32, size: u32) -> Vec<Shape> {
+    let mut shapes = vec![Shape { leaves: vec![cells.to_vec()], ..Shape::default() }];
+    for (id, predicate) in
+        problem.predicates().iter().enumerate().filter(|_| depth > 0 && size > 0 && !cells.is_empty())
+    {
+        let test_cost = predicate.cost * samples(problem, cells);
+        let mut partial = vec![Shape { cost: predicate.cost, size: 1, test_cost, leaves: Vec::new() }];
+        for branch in 0..predicate.arity {
+            let side: Vec<_> = cells
+                .iter()
+                .copied()
+                .filter(|&cell| problem.branch(PredicateId::new(id), cell) == branch)
+                .collect();
+            let below = shapes_of(problem, &side, depth - 1, size - 1);
+            let pairs = itertools::iproduct!(&partial, &below).filter(|(a, b)| a.size + b.size <= size);
+            let join = |(a, b): (&Shape, &Shape)| Shape {
+                cost: a.cost + b.cost,
+                size: a.size + b.size,
+                test_cost: a.test_cost + b.test_cost,
+                leaves: a.leaves.iter().chain(&b.leaves).filter(|leaf| !leaf.is_empty()).cloned().collect(),
+            };
+            partial = pairs.map(join).collect();
+        }
+        shapes.extend(partial);
+    }
+    shapes
+}
+
+fn shapes(problem: &Problem) -> Vec<Shape> {
+    let (cells, limits) = ((0..problem.cells.len()).collect::<Vec<_>>(), &problem.limits);
+    let is_full = |shape: &Shape| shape.leaves.iter().all(|leaf| samples(problem, leaf) >= limits.min_leaf);
+    let all = shapes_of(problem, &cells, limits.depth(), limits.max_size).into_iter();
+    all.filter(|shape| shape.size == 0 || is_full(shape) && shape.cost <= problem.max_cost()).collect()
+}
+
+/// The cells of each leaf of a tree that some reach.
+fn leaves(problem: &Problem, model: &Model) -> Vec<Vec<usize>> {
+    let Model::Tree(tree) = model else { panic!("{model:?} is no tree") };
+    let mut leaves = BTreeMap::<_, Vec<_>>::new();
+    for cell in 0..problem.cells.len() {
+        let mut place = None;
+        tree.walk(|id| problem.branch(id, cell), |node, branch| place = Some((node, branch)));
+        leaves.entry(place).or_default().push(cell);
+    }
+    leaves.into_values().collect()
+}
+
+/// A small problem whose cells count samples. Every other one is plain, to reach the closed forms.
+fn problem(seed: u64, class: Class, labels: usize) -> Problem {
+    let size = if class == Class::Tree { 4 } else { 3 };
+    let old = reference::problem_at(seed, class, Scale { size, predicates: 4, levels: 3, cells: 14, labels });
+    let rng = &mut ChaCha8Rng::seed_from_u64(seed);
+    let mut cells = Cells::new(labels);
+    for cell in 0..old.cells.len() {
+        let mut count = |label| {
+            (
+                Label::new(label),
+                rng.random_range(0..6u64).saturating_sub(2) + u64::from(label == (cell + 1) % labels),
+            )
+        };
+        cells.push_counts(&(0..labels).map(&mut count).collect::<Vec<_>>());
+    }
+    let mut features = old.features().to_vec();
+    for feature in features.iter_mut().filter(|_| seed % 2 == 0) {
+        (feature.cost, feature.kind) = (1, paretree_model::FeatureKind::Ordered);
+    }
+    Problem::new(features, cells, old.limits)
+}
+
+fn with_setting<T>(problem: &Problem, seed: u64, engine: Engine, work: impl FnOnce(Setting) -> T) -> T {
+    let options = Options { engine, memory_limit: MEMORY_LIMITS[seed as usize % 3], ..Options::default() };
+    work(Setting { problem, options: &options, budget: &Budget::unlimited(), watch: &|_| () })
+}
+
+fn explore(measure: Measure, problem: &Problem, seed: u64) -> Front {
+    let front = with_setting(problem, seed, Engine::Auto, |setting| measure.explore(setting)).unwrap();
+    assert!(front.is_complete(), "seed {seed}");
+    front
+}
+
+/// The pairs that beat all cheaper ones by more than rounding.
+fn undominated(pairs: impl IntoIterator<Item = (Cost, f64)>) -> Vec<(Cost, f64)> {
+    let mut pairs: Vec<_> = pairs.into_iter().collect();
+    pairs.sort_by(|a, b| a.partial_cmp(b).unwrap());
+    let mut least = f64::INFINITY;
+    pairs.retain(|&(_, loss)| {
+        let is_better = loss < least - 1e-7;
+        least = least.min(loss);
+        is_better
+    });
+    pairs
+}
+
+fn assert_same(
+    measure: Measure,
+    front: &Front,
+    truth: &[(Cost, f64)],
+    score: impl Fn(&Model) -> f64,
+    seed: u64,
+) {
+    let found: Vec<_> =
+        front.points().iter().map(|point| (point.cost, point.loss as f64 * measure.tick())).collect();
+    let is_near = |a: f64, b: f64| (a - b).abs() <= 1e-6 * (1.0 + truth[0].1);
+    let is_same =
+        found.len() == truth.len() && found.iter().zip(truth).all(|(a, b)| a.0 == b.0 && is_near(a.1, b.1));
+    assert!(is_same, "seed {seed}: {found:?} is not {truth:?}");
+    for (point, (_, loss)) in front.points().iter().zip(found) {
+        assert!(is_near(score(&point.model), loss), "seed {seed}: {point:?} is wrongly scored");
+    }
+}
+
+/// Checks a measure whose loss depends on the leaves' cells alone.
+fn assert_by_leaves(
+    measure: Measure,
+    problem: &Problem,
+    loss: impl Fn(&[Vec<usize>]) -> f64,
+    seed: u64,
+) -> Front {
+    let front = explore(measure, problem, seed);
+    let truth = undominated(shapes(problem).iter().map(|shape| (shape.cost, loss(&shape.leaves))));
+    assert_same(measure, &front, &truth, |model| loss(&leaves(problem, model)), seed);
+    assert!(front.points().iter().all(|point| problem.allows(&point.model)), "seed {seed}");
+    front
+}
+
+fn errors(problem: &Problem, leaves: &[Vec<usize>]) -> u64 {
+    leaves.iter().map(|leaf| problem.cells.majority(leaf.iter().copied()).1).sum()
+}
+
+#[test]
+fn f1_is_exact_in_every_class_and_engine() {
+    for seed in seeds(96) {
+        let problem = problem(seed / 4, Class::ALL[seed as usize % 4], 2);
+        let loss = |model: &Model| {
+            let (mut wrong, mut right) = (0.0, 0.0);
+            for cell in 0..problem.cells.len() {
+                let answer = *model.decide(|id| problem.branch(id, cell));
+                wrong += problem.cells.loss(cell, answer) as f64;
+                right += f64::from(answer.0) * problem.cells.loss(cell, Label(0)) as f64;
+            }
+            wrong / (wrong + 2.0 * right)
+        };
+        let mut pairs = vec![(0, loss(&Model::constant(problem.limits.class, Label(1))))];
+        reference::each_model(&problem, &mut |model| {
+            let mut leaves = 0u32..;
+            let numbered = model.map(|id| id, |_| leaves.next().unwrap());
+            for bits in 0..1u32 << leaves.start {
+                let model = numbered.map(|id| id, |leaf| Label(bits >> leaf & 1));
+                pairs.extend(problem.allows(&model).then(|| (problem.cost(&model), loss(&model))));
+            }
+        });
+        let (measure, engine) =
+            (Measure::F1(Label(1)), if seed % 3 == 0 { Engine::MaxSat } else { Engine::Search });
+        let front = with_setting(&problem, 2, engine, |setting| measure.explore(setting)).unwrap();
+        assert!(front.is_complete(), "seed {seed}");
+        assert_same(measure, &front, &undominated(pairs), loss, seed);
+    }
+}
+
+#[test]
+fn leaf_accuracy_is_exact_and_ties_go_to_accuracy() {
+    for seed in seeds(120) {
+        let problem = problem(seed, Class::Tree, 2 + seed as usize % 5 / 4);
+        let share = |leaf: &Vec<usize>| {
+            errors(&problem, std::slice::from_ref(leaf)) as f64 / samples(&problem, leaf) as f64
+        };
+        let worst = |leaves: &[Vec<usize>]| leaves.iter().map(share).fold(0.0, f64::max);
+        let (front, shapes) =
+            (assert_by_leaves(Measure::LeafAccuracy, &problem, worst, seed), shapes(&problem));
+        for point in front.points() {
+            let own = worst(&leaves(&problem, &point.model));
+            let ties = shapes.iter().filter(|shape| shape.cost == point.cost && worst(&shape.leaves) == own);
+            assert_eq!(
+                Some(problem.loss(&point.model)),
+                ties.map(|shape| errors(&problem, &shape.leaves)).min(),
+                "seed {seed}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_cost_of_tests_is_exact() {
+    for seed in seeds(120) {
+        let mut problem = problem(seed, Class::Tree, 2 + seed as usize % 2);
+        problem.limits.max_cost = None;
+        let truth = undominated(
+            shapes(&problem).iter().map(|shape| (shape.test_cost, errors(&problem, &shape.leaves) as f64)),
+        );
+        let front = explore(Measure::TestCost, &problem, seed);
+        assert_same(Measure::TestCost, &front, &truth, |model| problem.loss(model) as f64, seed);
+        for point in front.points() {
+            let (Model::Tree(tree), mut cost) = (&point.model, 0) else { panic!("{point:?} is no tree") };
+            for cell in 0..problem.cells.len() {
+                let price = |node: usize| {
+                    problem.predicate(tree.nodes[node].predicate).cost * problem.cells.samples(cell)
+                };
+                tree.walk(|id| problem.branch(id, cell), |node, _| cost += price(node.index()));
+            }
+            assert!(cost == point.cost && problem.allows(&point.model), "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn parity_is_exact_as_a_limit_and_as_a_front() {
+    for seed in seeds(90) {
+        let (problem, rng) = (problem(seed, Class::Tree, 2), &mut ChaCha8Rng::seed_from_u64(seed));
+        let mut members: Vec<[u64; 2]> = (0..problem.cells.len())
+            .map(|cell| {
+                (problem.cells.samples(cell), rng.random_range(0..=problem.cells.loss(cell, Label(0))))
+            })
+            .map(|(all, first)| [first, all - first])
+            .collect();
+        members[0] = members[0].map(|count| count + 1);
+        let sizes = [0, 1].map(|group| members.iter().map(|cell| cell[group] as i64).sum::<i64>());
+        let mut trees = Vec::new();
+        for shape in shapes(&problem) {
+            for bits in 0..1u32 << shape.leaves.len() {
+                let cells = (0..)
+                    .zip(&shape.leaves)
+                    .flat_map(|(index, leaf)| leaf.iter().map(move |&cell| (cell, bits >> index & 1)));
+                let loss: u64 =
+                    cells.clone().map(|(cell, label)| problem.cells.loss(cell, Label(label))).sum();
+                let ones = [0, 1].map(|group| {
+                    cells
+                        .clone()
+                        .map(|(cell, label)| members[cell][group] as i64 * i64::from(label))
+                        .sum::<i64>()
+                });
+                let disparity =
+                    (ones[0] * sizes[1] - ones[1] * sizes[0]).abs() as f64 / (sizes[0] * sizes[1]) as f64;
+                trees.push((shape.cost, loss, disparity));
+            }
+        }
+        let (groups, limit) = (Groups::new(&members), [0.0, 0.02, 0.1, 0.25][seed as usize % 4]);
+        let measure = Measure::Parity(&groups, limit);
+        let front = explore(measure, &problem, seed);
+        let fair = trees.iter().filter(|tree| tree.2 <= limit).map(|tree| (tree.0, tree.1 as f64));
+        assert_same(measure, &front, &undominated(fair), |model| problem.loss(model) as f64, seed);
+        assert!(
+            front.points().iter().all(
+                |point| problem.allows(&point.model) && groups.disparity(&problem, &point.model) <= limit
+            )
+        );
+
+        let trade_off =
+            with_setting(&problem, seed, Engine::Auto, |setting| groups.trade_off(setting)).unwrap();
+        let found: Vec<_> =
+            trade_off.points.iter().map(|(point, disparity)| (point.loss, *disparity)).collect();
+        assert_eq!(found, undominated(trees.iter().map(|tree| (tree.1, tree.2))), "seed {seed}");
+        assert_eq!(trade_off.proven, found.len());
+    }
+}
+
+/// The cell of each row, and a function from a leaf's cells to its rows.
+fn rows(problem: &Problem) -> (Vec<u32>, impl Fn(&Vec<usize>) -> Vec<usize>) {
+    let cells =
+        (0..problem.cells.len()).flat_map(|cell| vec![cell as u32; problem.cells.samples(cell) as usize]);
+    let cell_of_row: Vec<_> = cells.collect();
+    let own = cell_of_row.clone();
+    (cell_of_row, move |leaf| (0..own.len()).filter(|&row| leaf.contains(&(own[row] as usize))).collect())
+}
+
+#[test]
+fn squared_error_is_exact_with_constant_and_linear_leaves() {
+    for seed in seeds(90) {
+        let (problem, rng) = (problem(seed, Class::Tree, 2), &mut ChaCha8Rng::seed_from_u64(seed));
+        let (cell_of_row, rows_of) = rows(&problem);
+        let noise = if seed % 5 == 0 { 0.0 } else { 1.0 };
+        let mut column = |noise: f64| -> Vec<f64> {
+            let level = |cell: u32| f64::from(problem.features()[0].codes[cell as usize]);
+            cell_of_row.iter().map(|&cell| 1e3 + 0.3 * level(cell) + noise * rng.random::<f64>()).collect()
+        };
+        let (targets, regressors) =
+            (column(noise), (0..seed / 2 % 3).map(|_| column(1.0)).collect::<Vec<_>>());
+        let regression = Regression { cell_of_row: &cell_of_row, targets: &targets, regressors: &regressors };
+        let least_squares = |leaf: &Vec<usize>| {
+            let rows = rows_of(leaf);
+            let mean = |column: &[f64]| rows.iter().map(|&row| column[row]).sum::<f64>() / rows.len() as f64;
+            let together = |a: &[f64], b: &[f64]| {
+                let means = (mean(a), mean(b));
+                rows.iter().map(|&row| (a[row] - means.0) * (b[row] - means.1)).sum::<f64>()
+            };
+            let explained =
+                regressors.iter().map(|x| together(x, &targets).powi(2) / (together(x, x) + 1e-9));
+            together(&targets, &targets) - explained.fold(0.0, f64::max)
+        };
+        let measure = Measure::SquaredError(&regression);
+        let (front, shapes) = (explore(measure, &problem, seed), shapes(&problem));
+        let truth = undominated(
+            shapes.iter().map(|shape| (shape.cost, shape.leaves.iter().map(least_squares).sum())),
+        );
+        let as_fitted = |model: &Model| {
+            let leaves: Vec<_> = leaves(&problem, model).iter().map(&rows_of).collect();
+            let residuals = leaves
+                .iter()
+                .zip(regression.fit(&leaves))
+                .flat_map(|(rows, line)| rows.iter().map(move |&row| (row, line)));
+            let trend = |row: usize, (column, centre, slope): (usize, f64, f64)| {
+                slope * (regressors[column][row] - centre)
+            };
+            residuals
+                .map(|(row, line)| {
+                    (targets[row] - line.mean - line.trend.map_or(0.0, |line| trend(row, line))).powi(2)
+                })
+                .sum::<f64>()
+        };
+        // Damping may cost a line over nearly equal values a little, so costs are compared one by one.
+        for cost in 0..=problem.max_cost() {
+            let (best, point) = (truth.iter().rfind(|pair| pair.0 <= cost).unwrap().1, front.best(cost));
+            let tolerance = if regressors.is_empty() { 1e-6 } else { 1e-3 } * (1.0 + truth[0].1);
+            assert!((as_fitted(&point.model) - best).abs() <= tolerance, "seed {seed}, cost {cost}");
+            assert!(
+                (point.loss as f64 * measure.tick() - best).abs() <= tolerance,
+                "seed {seed}, cost {cost}"
+            );
+        }
+        assert!(!regressors.is_empty() || front.points().len() == truth.len(), "seed {seed}");
+    }
+}
+
+#[test]
+fn survival_is_exact() {
+    for seed in seeds(90) {
+        let (problem, rng) = (problem(seed, Class::Tree, 2), &mut ChaCha8Rng::seed_from_u64(seed));
+        let (cell_of_row, rows_of) = rows(&problem);
+        let times: Vec<f64> =
+            cell_of_row.iter().map(|&cell| rng.random_range(1..5 + 3 * (cell % 4)).into()).collect();
+        let events: Vec<bool> = times.iter().map(|_| rng.random_bool(0.7)).collect();
+        let at_risk = |time: f64| times.iter().filter(|&&other| other >= time).count() as f64;
+        let until = |time: f64| {
+            (0..times.len())
+                .filter(|&row| events[row] && times[row] <= time)
+                .map(|row| 1.0 / at_risk(times[row]))
+                .sum()
+        };
+        let hazards: Vec<f64> = times.iter().map(|&time| until(time)).collect();
+        let survival = Survival::new(&cell_of_row, &times, &events);
+        let deviance = |leaf: &Vec<usize>| {
+            let rows = rows_of(leaf);
+            let expected = |row: usize| survival.fit(&rows) * hazards[row];
+            rows.iter()
+                .map(|&row| expected(row) - if events[row] { 1.0 + expected(row).ln() } else { 0.0 })
+                .sum::<f64>()
+        };
+        assert_by_leaves(
+            Measure::Survival(&survival),
+            &problem,
+            |leaves| leaves.iter().map(deviance).sum(),
+            seed,
+        );
+    }
+}
