@@ -18,6 +18,7 @@ pub(crate) use asker::Asker;
 pub use hook::Hook;
 use paretree_model::Budget;
 pub(crate) use sheet::Sheet;
+pub use source::Extension;
 pub(crate) use source::{Drawn, Source, Stream, digest, random};
 pub(crate) use store::{Identity, Opening, Store};
 

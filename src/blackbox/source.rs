@@ -19,12 +19,17 @@ use crate::spec::sampling::SamplingOptions;
 use crate::table::{Column, Reading, Table, quoted};
 use crate::{Error, Result};
 
+/// Gives more columns for some inputs.
+pub type Extension<'a> = &'a (dyn Fn(&Table) -> Result<Vec<Column>> + Sync);
+
 /// A distribution of inputs.
 pub(crate) enum Source<'a> {
     /// Rows of a table, drawn with replacement, and the same table without its written fields.
     Pool(&'a Table, Table),
     Columns(Vec<Distribution>),
     Sampler(Box<Sampler>),
+    /// A declared distribution, with more columns that the caller computes.
+    Extended(Box<Self>, Extension<'a>),
 }
 
 /// One sequence of independent draws.
@@ -80,6 +85,7 @@ impl<'a> Source<'a> {
                 }
                 hasher.finalize().into()
             }
+            Self::Extended(source, _) => return source.fingerprint(options),
             Self::Columns(_) => digest(&options.input),
             Self::Sampler(sampler) => digest(&sampler.words()),
         })
@@ -108,6 +114,12 @@ impl<'a> Source<'a> {
             Self::Columns(laws) => {
                 let columns = laws.iter().enumerate().map(|(at, law)| law.draw(count, stream.generator(at)));
                 Table { columns: columns.collect(), rows: count }.into()
+            }
+            Self::Extended(source, extension) => {
+                let mut drawn = source.draw(stream, count, budget)?;
+                let more = extension(&drawn.table)?;
+                drawn.table.columns.extend(more);
+                drawn
             }
             Self::Sampler(sampler) => {
                 while stream.spare.rows < count {

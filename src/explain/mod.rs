@@ -36,7 +36,7 @@ pub use event::{Event, Observer};
 use paretree_model::{Budget, Problem};
 pub use solver::{Round, Solved};
 
-use crate::blackbox::{BlackBox, Hook};
+use crate::blackbox::{BlackBox, Extension, Hook};
 use crate::predicate::Vocabulary;
 use crate::report::Report;
 use crate::spec::Config;
@@ -57,6 +57,7 @@ pub struct Job<'a> {
     samples: Option<Samples>,
     pool: Option<&'a Table>,
     black_box: Option<&'a dyn BlackBox>,
+    extension: Option<Extension<'a>>,
     observer: Observer<'a>,
     budget: Budget,
 }
@@ -93,6 +94,7 @@ impl<'a> Job<'a> {
             samples: None,
             pool: None,
             black_box: None,
+            extension: None,
             observer: &|_| (),
             budget: Budget::unlimited(),
         }
@@ -111,6 +113,11 @@ impl<'a> Job<'a> {
     /// Asks this black box, in place of a command. Its answers are saved only with `out`.
     pub fn black_box(self, black_box: &'a dyn BlackBox) -> Self {
         Self { black_box: Some(black_box), ..self }
+    }
+
+    /// Adds computed columns to the inputs that a declared distribution or a sampler draws.
+    pub fn extension(self, extension: Extension<'a>) -> Self {
+        Self { extension: Some(extension), ..self }
     }
 
     /// Tells this observer of the run's progress.
@@ -143,7 +150,7 @@ impl<'a> Job<'a> {
         on_samples: fn(Context, Samples, Option<String>) -> Result<T>,
         on_black_box: fn(Context, setup::Subject) -> Result<T>,
     ) -> Result<T> {
-        let Self { config, samples, pool, black_box, observer, budget } = self;
+        let Self { config, samples, pool, black_box, extension, observer, budget } = self;
         let context = Context { config, budget: &budget, observer };
         let options = &config.sampling;
         options.check()?;
@@ -162,7 +169,12 @@ impl<'a> Job<'a> {
                     .transpose()?;
                 on_black_box(
                     context,
-                    setup::Subject { black_box, is_command: hook.is_some(), pool: pool.as_deref() },
+                    setup::Subject {
+                        black_box,
+                        is_command: hook.is_some(),
+                        pool: pool.as_deref(),
+                        extension,
+                    },
                 )
             }
             None => {

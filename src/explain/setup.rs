@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Context, Event, claims};
-use crate::blackbox::{BlackBox, Identity, Opening, Source, Store, Stream, digest};
+use crate::blackbox::{BlackBox, Extension, Identity, Opening, Source, Store, Stream, digest};
 use crate::pac::{Bound, Goal, Plan, Universe};
 use crate::predicate::{Cuts, Vocabulary};
 use crate::spec::sampling::Sampling;
@@ -24,6 +24,7 @@ pub(super) struct Subject<'a> {
     pub black_box: &'a dyn BlackBox,
     pub is_command: bool,
     pub pool: Option<&'a Table>,
+    pub extension: Option<Extension<'a>>,
 }
 
 /// The models that a run chooses among.
@@ -57,7 +58,13 @@ impl<'a> Subject<'a> {
                 refuse("the pool has no inputs")
             }
             (Some(pool), false) => Ok(Source::pool(pool)),
-            (None, true) => Source::declared(options, &context.config.folder, &reading(context)),
+            (None, true) => {
+                let source = Source::declared(options, &context.config.folder, &reading(context))?;
+                Ok(match self.extension {
+                    Some(extension) => Source::Extended(source.into(), extension),
+                    None => source,
+                })
+            }
             (Some(_), true) => {
                 refuse("the inputs come from a pool (`data`), [[input]] or [sampler]: give only one")
             }

@@ -159,6 +159,16 @@ impl Branches {
 }
 
 impl<'a> Prediction<'a> {
+    /// For each row, the position in a point's `leaves` of one that gives its answer.
+    pub fn deciding_leaves(&self) -> Vec<u32> {
+        let mut deciding = vec![0; self.rows];
+        // Only in a set do leaves overlap. Its default comes last, and so takes the rows in dispute.
+        for (leaf, rows) in (0..).zip(&self.leaves) {
+            rows.iter().for_each(|row| deciding[row] = leaf);
+        }
+        deciding
+    }
+
     /// The answer for each row.
     pub fn labels(&self) -> Vec<&'a str> {
         let mut labels = vec![""; self.rows];

@@ -151,6 +151,9 @@ pub struct Run {
     pub samples_hash: String,
     /// A hash of the black box's command.
     pub command_hash: Option<String>,
+    /// What Python needs to restore its types: those of the labels, and the names of columns and functions.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub python: Option<serde_json::Value>,
 }
 
 impl Report {

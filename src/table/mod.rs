@@ -8,6 +8,7 @@ mod delimited;
 mod gather;
 mod header;
 mod labels;
+mod memory;
 mod names;
 mod numbers;
 mod options;
@@ -24,6 +25,7 @@ mod typing;
 use std::borrow::Cow;
 
 pub use labels::{label_key, labels};
+pub use memory::adopt;
 pub(crate) use names::{quoted, suggestion};
 pub use numbers::Numbers;
 pub use options::{ColumnType, Decimal, Dialect, Reading};

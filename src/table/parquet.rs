@@ -14,6 +14,7 @@ use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::schema::types::ColumnDescriptor;
 use rayon::prelude::*;
 
+use super::memory::as_printed;
 use super::plan::{Plan, Raw, Take};
 use super::source::{Content, Source};
 use super::{Dialect, Interner, Values, Written, date_text, quoted};
@@ -123,10 +124,7 @@ impl<'a> Parquet<'a> {
             Type::INT96 => {
                 self.scan::<Int96Type>(at, visit, |time| Some(Value::Moment(time.to_seconds(), true)))
             }
-            // By way of its shortest decimal, so that 0.7 is not a hair below a cut at 0.7.
-            Type::FLOAT => {
-                self.scan::<FloatType>(at, visit, |float| float.to_string().parse().ok().map(Value::Float))
-            }
+            Type::FLOAT => self.scan::<FloatType>(at, visit, |&float| Some(Value::Float(as_printed(float)))),
             Type::DOUBLE => self.scan::<DoubleType>(at, visit, |&float| Some(Value::Float(float))),
             Type::BYTE_ARRAY if is_decimal => {
                 self.scan::<ByteArrayType>(at, visit, |n| decimal(column, n.data()))

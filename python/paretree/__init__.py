@@ -1,0 +1,23 @@
+"""Explains a black-box classifier with the exact Pareto front of small, readable models."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from ._explain import explain
+from ._front import Front, load
+from ._native import __version__
+from ._point import Point
+
+if TYPE_CHECKING:
+    from ._estimator import ParetoClassifier as ParetoClassifier
+
+__all__ = ["Front", "Point", "__version__", "explain", "load"]
+
+# These need scikit-learn, so each is imported from its module on first use.
+_ESTIMATORS = {"ParetoClassifier": "._estimator"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _ESTIMATORS:
+        raise AttributeError(f"module 'paretree' has no attribute {name!r}")
+    return getattr(importlib.import_module(_ESTIMATORS[name], __name__), name)

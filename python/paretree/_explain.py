@@ -1,0 +1,98 @@
+"""`explain`: from a model or labelled rows to a front."""
+
+import json
+import os
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+from . import _drawn, _native, _options
+from ._frames import Frame, default_names
+from ._front import Front
+from ._host import Host, predictor
+from ._types import Types
+
+
+def explain(
+    model: Any = None,
+    X: Any = None,
+    y: Any = None,
+    *,
+    columns: Sequence[str] | None = None,
+    frame: str | None = None,
+    spec: str | os.PathLike[str] | None = None,
+    **options: Any,
+) -> Front:
+    """Finds every best trade-off between agreeing with a model and being simple.
+
+    Args:
+        model: A function from a table to a label for each row, an object with such a `predict`, or the
+            path of an ONNX file. It is None if the rows are labelled already.
+        X: The inputs: an array, a pandas or Polars frame, the path of a table, or distributions such as
+            `{"age": {"integer": [18, 80]}}`.
+        y: In place of a model, a label for each row. Or name a column of X with `label=`.
+        columns: The names of an array's columns; x0, x1 and so on by default.
+        frame: What the model gets when X is not in memory: "pandas", "polars" or "numpy".
+        spec: A spec file, which the other arguments override.
+        **options: The keys of a spec, such as `max_size`, `epsilon` and `time_limit`. Write `class_` for
+            `class`. A value of `derived` may be a function from the table to a column.
+
+    Raises:
+        ValueError: For bad input or a bad option.
+        KeyboardInterrupt: After Ctrl-C. Its attribute `front` is the front so far, if there is one.
+    """
+    if frame not in (None, *_drawn.LIBRARIES):
+        raise ValueError(f"`frame` must be one of {_drawn.LIBRARIES}, not {frame!r}")
+    if model is not None and y is not None:
+        raise ValueError("give a model or the labels `y`, not both")
+    laws, pool = _drawn.declarations(X), None
+    if laws is not None:
+        options["input"] = laws
+    elif isinstance(X, str | os.PathLike):
+        options["data"] = X
+    elif X is not None:
+        pool = Frame(X, columns)
+    keys, functions = _options.split(options)
+    job = _native.Job(keys, spec)
+    settings = json.loads(job.options())
+    has_command = settings["command"] or (settings["blackbox"] or {}).get("command")
+    if model is not None and keys.get("command"):
+        raise ValueError("give a model or a `command`, not both")
+    if pool is not None and y is None:
+        pool, y = _take_label(pool, settings["label"], is_pool=model is not None or bool(has_command))
+    if pool is None and y is not None:
+        raise ValueError("the labels `y` need X as an array or a frame")
+    if functions and (has_command or settings["refine"] or settings["test"] or not pool and settings["data"]):
+        raise ValueError("a derived column that is a function does not go with `refine`, a command or files")
+
+    laws = settings.get("input", [])
+    names = pool.names if pool else [law["name"] for law in laws] or None
+    predict = None if model is None else predictor(model, names)
+    host = Host(
+        predict, pool, laws, frame or (pool.library if pool else _drawn.library_for(model)), functions
+    )
+    labels = host.labels.encode(y, "y", pool.rows) if pool and y is not None else None
+    table = pool.table(functions, ignore=settings["ignore"]) if pool else None
+    report, raised = job.explain(host, table, labels)
+
+    is_named = names is not None and names != default_names(len(names))
+    types = Types(host.labels, names if is_named else None, dict(functions), set(functions))
+    front = Front(types.record(report), types, notes=host.notes)
+    if settings["out"] and types.to_json():
+        front.save(settings["out"], png=settings["png"])
+    if raised is not None:
+        vars(raised)["front"] = front
+        raised.add_note("The front so far is this exception's attribute `front`.")
+        raise raised
+    for warning in host.warnings:
+        warnings.warn(warning, stacklevel=2)
+    return front
+
+
+def _take_label(frame: Frame, label: str | None, is_pool: bool) -> tuple[Frame, Any]:
+    """The inputs and the labels. A black box does not get its pool's label."""
+    if is_pool:
+        return frame.without(label) if label in frame.names else frame, None
+    if label is None:
+        raise ValueError("there is nothing to explain: give a model, the labels `y`, or `label=` a column")
+    return frame.without(label), frame.column(frame.position(label))
