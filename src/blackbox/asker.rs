@@ -267,6 +267,6 @@ fn hash_of(batch: Batch, position: usize) -> u64 {
     input_hash(batch.fields(batch.rows[position]).map(field_bytes))
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

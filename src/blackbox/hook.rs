@@ -1,10 +1,13 @@
 //! The command hook: a black box that is a program.
 
 use std::path::Path;
+use std::sync::{Arc, Mutex};
 
 use paretree_model::Budget;
 
+use super::asker::lock;
 use super::process::Program;
+use super::vetting::Vetting;
 use super::{Batch, BlackBox, digest, read_answers};
 use crate::Result;
 use crate::spec::sampling::{CommandLine, SamplingOptions};
@@ -17,6 +20,7 @@ const LABEL_BYTES: usize = 1_000;
 pub struct Hook {
     program: Program,
     label: Option<String>,
+    vetting: Option<Arc<Mutex<Vetting>>>,
 }
 
 impl Hook {
@@ -29,7 +33,8 @@ impl Hook {
     ) -> Result<Self> {
         let (words, timeout) = (command.words()?, options.timeout());
         let program = Program { role: "the black box", words, folder: folder.to_owned(), timeout };
-        Ok(Self { program, label: label.map(str::to_owned) })
+        let vetting = options.labels().is_none().then(Arc::default);
+        Ok(Self { program, label: label.map(str::to_owned), vetting })
     }
 }
 
@@ -38,7 +43,10 @@ impl BlackBox for Hook {
         let most_bytes = (batch.rows.len() + 100) * LABEL_BYTES;
         let output = self.program.run(&[], &batch.to_csv(), most_bytes, budget)?;
         let answers = read_answers(&output.stdout, batch.rows.len(), self.label.as_deref());
-        answers.map_err(|cause| self.program.failure(&cause, &output))
+        let vet = |lines: Vec<String>| {
+            self.vetting.as_ref().map_or(Ok(()), |vetting| lock(vetting).check(&lines)).map(|()| lines)
+        };
+        answers.and_then(vet).map_err(|cause| self.program.failure(&cause, &output))
     }
 
     fn fingerprint(&self) -> Option<String> {

@@ -10,6 +10,7 @@ mod sampler;
 mod sheet;
 mod source;
 mod store;
+mod vetting;
 
 use std::borrow::Cow;
 

@@ -31,6 +31,27 @@ fn each_breach_is_named_with_the_end_of_standard_error() {
 }
 
 #[test]
+fn the_right_number_of_wrong_lines_is_noticed() {
+    let breaches = [
+        (format!("echo Loading; {STEP} | sed '$d'"), "\"Loading\" first in each of"),
+        (format!("printf 'Loading... '; {STEP}"), "first in each of"),
+        (format!("{STEP} | sed 1d; echo Done"), "\"Done\" last in each of"),
+        (format!("{STEP} | awk '{{ print NR \",\" $0 }}'"), "only the column of labels"),
+        ("tail -n +2 | awk -F, '{ print int($2 * 5) / 5 }'".into(), "probabilities"),
+    ];
+    for (script, cause) in breaches {
+        let folder = Folder::with_hook(&script);
+        folder.explain("--max-queries 300 --retries 0").is(1, cause);
+        assert!(!folder.path("out/report.json").exists());
+    }
+    let doses = Folder::with_hook("tail -n +2 | awk -F, '{ print int($2 * 5) / 5 }'");
+    let spec =
+        doses.read("spec.toml").replace(HOOK, &format!("{HOOK}labels = ['0', '0.2', '0.4', '0.6', '0.8']\n"));
+    doses.write("spec.toml", &spec);
+    doses.explain(FEW).is(0, "");
+}
+
+#[test]
 fn harmless_habits_change_nothing() {
     let front = |script: &str| {
         let folder = Folder::with_hook(script);
