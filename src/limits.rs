@@ -1,6 +1,8 @@
 //! The limits on what paretree takes. Past one, it refuses at once.
 
-/// The most rows of a table, and the most samples of a run.
+use sysinfo::{MemoryRefreshKind, System};
+
+/// The most rows of a table.
 pub const ROWS: usize = 100_000_000;
 /// The most columns of a table.
 pub const COLUMNS: usize = 100_000;
@@ -26,5 +28,30 @@ pub const COST: u64 = 1_000_000;
 pub const EXPRESSION_BYTES: usize = 1_000;
 /// The most levels of operations in the expression of a derived feature.
 pub const EXPRESSION_DEPTH: usize = 32;
+/// The most samples of a run with a black box.
+pub const SAMPLES: u64 = 50_000_000;
+/// The most values in those samples.
+pub const SAMPLE_VALUES: u64 = 1_000_000_000;
+/// The most copies of a black box that run at once.
+pub const JOBS: usize = 256;
+/// The most bytes in a report.
+pub const REPORT_BYTES: u64 = 256 << 20;
 /// The most threads.
 pub const THREADS: usize = 1_024;
+
+/// The bytes of memory allowed: the least of the machine's, the container's, and the process's own limits.
+pub(crate) fn memory() -> u64 {
+    let mut system = System::new();
+    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
+    let machine = system.total_memory();
+    if machine == 0 {
+        return 2 << 30;
+    }
+    let container = system.cgroup_limits().map(|limits| limits.total_memory);
+    let process = [libc::RLIMIT_AS, libc::RLIMIT_DATA].into_iter().filter_map(|resource| {
+        let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+        // SAFETY: `limit` is valid for writes, and nothing else is touched.
+        (unsafe { libc::getrlimit(resource, &raw mut limit) } == 0).then_some(limit.rlim_cur)
+    });
+    process.chain(container).fold(machine, u64::min)
+}

@@ -1,5 +1,8 @@
 //! The `paretree` command.
 
+#[global_allocator]
+static ALLOCATOR: paretree::cli::Allocator = paretree::cli::Allocator;
+
 fn main() -> std::process::ExitCode {
     paretree::cli::run(std::env::args_os()).into()
 }

@@ -1,5 +1,6 @@
 //! The command line. Results go to standard output, and all else to standard error.
 
+mod allocator;
 mod example;
 mod explain;
 mod interrupt;
@@ -11,6 +12,7 @@ use std::ffi::OsString;
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+pub use allocator::Allocator;
 use clap::{CommandFactory, Parser};
 use itertools::Itertools;
 

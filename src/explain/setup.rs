@@ -8,11 +8,8 @@ use crate::pac::{Bound, Goal, Plan, Universe};
 use crate::predicate::{Cuts, Vocabulary};
 use crate::spec::sampling::Sampling;
 use crate::table::{self, Reading, Table};
-use crate::{Error, Result};
+use crate::{Error, Result, limits};
 
-/// The most samples of a run, and the most values in them.
-pub(super) const MAX_SAMPLES: u64 = 50_000_000;
-const MAX_VALUES: u64 = 1_000_000_000;
 /// So many inputs, which cost no queries, place the automatic cuts.
 const PLACING_ROWS: usize = 12_288;
 /// A column with more thresholds in that draw is taken to have no end of them.
@@ -148,7 +145,7 @@ impl Scope {
     /// The plan for a run that has `spent` some queries already. It refuses what is out of reach.
     pub fn plan(&self, context: Context, spent: u64, pool_rows: Option<usize>) -> Result<Plan> {
         let (config, options) = (context.config, &context.config.sampling);
-        let most = MAX_SAMPLES.min(MAX_VALUES / self.columns.columns.len().max(1) as u64);
+        let most = limits::SAMPLES.min(limits::SAMPLE_VALUES / self.columns.columns.len().max(1) as u64);
         let validation = options.validate.unwrap_or(0);
         let allowed =
             options.max_queries.map(|queries| queries.saturating_sub(spent).saturating_sub(validation));

@@ -11,7 +11,9 @@ use paretree_model::{Branch, Graph, Model, NodeId, PredicateId, Rule, Rules, Tar
 use crate::predicate::{self, Expression, Predicate, Test};
 use crate::render::{Percent, Words, terminal};
 use crate::report::{Point, Report, edges, ranges};
-use crate::table::{ColumnType, Dialect, MISSING_NUMBER_WORDS, MISSING_WORDS, date_text, iso_date};
+use crate::table::{
+    ColumnType, Dialect, MISSING_NUMBER_WORDS, MISSING_WORDS, date_text, iso_date, unicode_forms,
+};
 
 /// Parsers limit nesting, so a node this deep starts a step of its own.
 const DEEPEST: usize = 8;
@@ -242,7 +244,9 @@ impl<'a> Builder<'a, '_> {
                     !MISSING_WORDS.contains(&value.as_str()) && !self.missing.contains(value)
                 });
                 let texts = match kind {
-                    ColumnType::Category => values.cloned().collect_vec(),
+                    ColumnType::Category => {
+                        values.flat_map(|value| unicode_forms(value)).unique().collect_vec()
+                    }
                     ColumnType::Boolean => values.map(|value| value.to_lowercase()).collect(),
                     ColumnType::Number | ColumnType::Date => {
                         let numbers =

@@ -3,9 +3,12 @@
 //! The levels of a row are packed into a few words, its key. Rows with equal keys are one cell, and the
 //! levels of the cells are read back from their keys, so no level is ever stored for each row and feature.
 
+use std::hash::BuildHasher;
+
+use hashbrown::HashTable;
 use paretree_model::{Cells, Feature, Label};
 use rayon::prelude::*;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
 use super::Vocabulary;
 use super::route::Router;
@@ -94,21 +97,22 @@ impl Vocabulary {
 /// Leaves the first of each set of equal keys, and gives each row's position among those.
 fn keep_distinct(keys: &mut Vec<u64>, words: usize) -> Vec<u32> {
     let rows = keys.len() / words;
-    let mut cells = FxHashMap::with_capacity_and_hasher(rows.min(1 << 15), FxBuildHasher);
-    let cell_of = |key| {
-        let next = cells.len() as u32;
-        *cells.entry(key).or_insert(next)
-    };
-    let cell_of_row: Vec<u32> = keys.chunks_exact(words).map(cell_of).collect();
-    drop(cells);
-    let mut kept = 0;
-    for (row, &cell) in cell_of_row.iter().enumerate() {
-        if cell as usize == kept {
-            keys.copy_within(row * words..(row + 1) * words, kept * words);
-            kept += 1;
+    // With room for every row it never grows, and only its byte a slot is touched where no cell lands.
+    let mut cells = HashTable::<u32>::with_capacity(rows);
+    let place = |at: usize| at * words..(at + 1) * words;
+    let cell_of = |row| {
+        let (key, next) = (&keys[place(row)], cells.len());
+        let hash = FxBuildHasher.hash_one(key);
+        let known = |&cell: &u32| &keys[place(cell as usize)];
+        if let Some(&cell) = cells.find(hash, |cell| known(cell).iter().eq(key)) {
+            return cell;
         }
-    }
-    keys.truncate(kept * words);
+        cells.insert_unique(hash, next as u32, |cell| FxBuildHasher.hash_one(known(cell)));
+        keys.copy_within(place(row), next * words);
+        next as u32
+    };
+    let cell_of_row = (0..rows).map(cell_of).collect();
+    keys.truncate(cells.len() * words);
     cell_of_row
 }
 

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Expression, Predicate, Test, fault_in};
 use crate::Result;
-use crate::table::{ColumnType, Table, Values, iso_date};
+use crate::table::{ColumnType, Table, Values, composed, iso_date};
 
 /// What a predicate makes of a table.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -70,7 +70,8 @@ impl<'a> Router<'a> {
             }
             (Test::Groups(groups), Values::Categories(texts) | Values::Booleans(texts)) => {
                 let any_case = predicate.kind == Some(ColumnType::Boolean);
-                let key = |text: &str| if any_case { text.to_lowercase() } else { text.to_owned() };
+                let key =
+                    |text: &str| if any_case { text.to_lowercase() } else { composed(text).into_owned() };
                 let known: FxHashMap<_, _> =
                     members(groups).map(|(text, group)| (key(text), group)).collect();
                 of_name = texts.names.iter().map(|name| known.get(&key(name)).copied()).collect();

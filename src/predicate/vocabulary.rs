@@ -5,12 +5,13 @@
 
 use paretree_model::{Branch, Cost, FeatureKind, PredicateId};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use sha2::{Digest, Sha256};
 
 use super::cuts::{Cuts, Histogram};
 use super::declared::{Open, Wish};
 use super::{Predicate, Test, Wishes, fault_in, route};
-use crate::table::{ColumnType, Numbers, Table, Texts, Values, quoted};
+use crate::table::{ColumnType, Numbers, Table, Texts, Values, composed, quoted};
 use crate::{Error, Result, limits};
 
 /// The predicates that models may use. Every row, also one not seen yet, takes a branch of each.
@@ -211,7 +212,8 @@ fn unmatched_value(predicate: &Predicate, inputs: &Table) -> Option<String> {
     else {
         return None;
     };
-    let absent = groups.iter().flatten().find(|value| !texts.names.contains(value))?;
+    let present: FxHashSet<_> = texts.names.iter().map(|name| composed(name)).collect();
+    let absent = groups.iter().flatten().find(|value| !present.contains(&composed(value)))?;
     let near = crate::table::suggestion(absent, texts.names.iter().map(String::as_str)).unwrap_or_default();
     Some(format!("no input has {} in {}{near}", quoted(absent), quoted(&predicate.column)))
 }

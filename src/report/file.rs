@@ -8,10 +8,7 @@ use serde_json::ser::Formatter;
 
 use super::{FORMAT, Point, Report};
 use crate::render::terminal;
-use crate::{Error, Result};
-
-/// No run writes a report of more bytes.
-const MAX_BYTES: u64 = 256 << 20;
+use crate::{Error, Result, limits};
 
 impl Report {
     /// Reads `report.json`, or the one in a folder.
@@ -19,10 +16,11 @@ impl Report {
         let path = if path.is_dir() { &path.join(super::folder::REPORT) } else { path };
         let file = std::fs::File::open(path).map_err(Error::reading(path))?;
         let mut text = String::new();
-        let mut decoder =
-            encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(file.take(MAX_BYTES));
+        let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new()
+            .strip_bom(true)
+            .build(file.take(limits::REPORT_BYTES));
         decoder.read_to_string(&mut text).map_err(Error::reading(path))?;
-        if text.len() as u64 >= MAX_BYTES {
+        if text.len() as u64 >= limits::REPORT_BYTES {
             return Err(Error::Input(format!("{}: a report has at most 256 MiB", path.display())));
         }
         Self::from_json(&text).map_err(|error| Error::Input(format!("{}: {error}", path.display())))

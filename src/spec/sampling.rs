@@ -166,9 +166,6 @@ pub struct Normal {
 }
 
 impl SamplingOptions {
-    /// The most copies of a black box that may run at once.
-    pub const MAX_JOBS: usize = 256;
-
     /// ε, or its default.
     pub fn epsilon(&self) -> f64 {
         self.epsilon.unwrap_or(0.05)
@@ -220,7 +217,7 @@ impl SamplingOptions {
             return refuse(format!("`{name}` needs at least 1"));
         }
         let clashes = [
-            (self.jobs > Some(Self::MAX_JOBS), "--jobs may be at most 256"),
+            (self.jobs > Some(crate::limits::JOBS), "--jobs may be at most 256"),
             (self.retries > Some(100), "--retries may be at most 100"),
             (self.refine > Some(100), "--refine may be at most 100"),
             (

@@ -6,7 +6,6 @@ use bytesize::ByteSize;
 use paretree_engines::Engine;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use sysinfo::{MemoryRefreshKind, System};
 
 use super::Scalar;
 use crate::table::quoted;
@@ -77,7 +76,7 @@ impl SolvingOptions {
 
     pub(super) fn memory_limit(&self) -> Result<usize> {
         let bytes = match self.memory_limit.as_ref().map(Scalar::to_string) {
-            None => allowed_memory() / 2,
+            None => limits::memory() / 2,
             Some(text) => {
                 text.parse::<ByteSize>().ok().map(|size| size.0).filter(|&bytes| bytes > 0).ok_or_else(
                     || {
@@ -91,21 +90,4 @@ impl SolvingOptions {
         };
         Ok(usize::try_from(bytes).unwrap_or(usize::MAX))
     }
-}
-
-/// The least of the machine's memory, the container's, and the process's own limits.
-fn allowed_memory() -> u64 {
-    let mut system = System::new();
-    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
-    let machine = system.total_memory();
-    if machine == 0 {
-        return 2 << 30;
-    }
-    let container = system.cgroup_limits().map(|limits| limits.total_memory);
-    let process = [libc::RLIMIT_AS, libc::RLIMIT_DATA].into_iter().filter_map(|resource| {
-        let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
-        // SAFETY: `limit` is valid for writes, and nothing else is touched.
-        (unsafe { libc::getrlimit(resource, &raw mut limit) } == 0).then_some(limit.rlim_cur)
-    });
-    process.chain(container).fold(machine, u64::min)
 }

@@ -80,6 +80,9 @@ impl Batches {
                 let cause = if reader.get_ref().limit() == 0 { too_long() } else { OPEN_QUOTE.into() };
                 return Err(Fault { offset, cause });
             }
+            if swallows_rows(&record, self.shape) {
+                return Err(Fault { offset, cause: STRAY_QUOTE.into() });
+            }
             rows.push(&record, offset)?;
         }
         self.state = State::Quoted(reader);
@@ -99,6 +102,27 @@ impl Iterator for Batches {
     }
 }
 
+/// Whether a field is the text between two stray quotes in one column, such as ditto marks: its lines
+/// are then exactly rows of the table. Prose is told apart by the spaces after its commas.
+fn swallows_rows(record: &csv::ByteRecord, Shape { delimiter, width }: Shape) -> bool {
+    const TELLING_DELIMITERS: usize = 4;
+    let delimiters = |text: &[u8]| memchr::memchr_iter(delimiter, text).count();
+    let is_rows = |(column, field): (usize, &[u8])| {
+        if delimiters(field) < TELLING_DELIMITERS || memchr::memmem::find(field, &[delimiter, b' ']).is_some()
+        {
+            return false;
+        }
+        let lines: Vec<&[u8]> = field.split(|byte| b"\r\n".contains(byte)).collect();
+        let [first, whole @ .., last] = &lines[..] else { return false };
+        column + delimiters(first) + 1 == width
+            && delimiters(last) == column
+            && whole.iter().all(|line| line.is_empty() || delimiters(line) + 1 == width)
+    };
+    memchr::memchr2(b'\n', b'\r', record.as_slice()).is_some() && record.iter().enumerate().any(is_rows)
+}
+
+const STRAY_QUOTE: &str = "a quote opens in this row and closes in a later one, which would join the rows into \
+                           one; remove it, or write the field in quotes with its own quotes doubled";
 const OPEN_QUOTE: &str = "a quote opens in this row and is never closed";
 
 pub(super) fn too_long() -> String {

@@ -75,7 +75,22 @@ impl<'a> Delimited<'a> {
                 return Ok((rows, finished.collect()));
             }
             columns.par_iter_mut().enumerate().try_for_each(join)?;
+            self.check_memory(rows, &columns)?;
         }
+    }
+
+    /// Working with a table takes about twice its size. In a container, running out would give no message.
+    fn check_memory(&self, rows: usize, columns: &[Gathered]) -> Result<()> {
+        let row_bytes: usize = columns.iter().map(|column| 2 * column.row_bytes()).sum();
+        let allowed = limits::memory();
+        if (rows as u64) * (row_bytes as u64) <= allowed {
+            return Ok(());
+        }
+        Err(self.source.error(format!(
+            "its first {rows} rows already need more than the {} MB of memory allowed here; use fewer rows, or \
+             --ignore some columns",
+            allowed / 1_000_000
+        )))
     }
 
     fn next_wave(&self, batches: &mut Batches, plans: &[Plan]) -> Result<Vec<Converted>, Fault> {

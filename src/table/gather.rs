@@ -94,6 +94,15 @@ impl Gathered {
         Ok(())
     }
 
+    /// The bytes that each row takes.
+    pub fn row_bytes(&self) -> usize {
+        match (&self.texts, self.numbers.digits()) {
+            (Some(_), _) => size_of::<u32>(),
+            (None, Some(_)) => size_of::<u8>(),
+            (None, None) => size_of::<f64>(),
+        }
+    }
+
     /// `None` if some pieces were numbers and others text: the numbers have lost their spelling.
     pub fn finish(self, take: Take) -> Option<Raw> {
         let values = match self.texts {

@@ -197,7 +197,13 @@ fn is_data(row: &Row, below: &[Row]) -> bool {
     let names = || (0..width).map(|column| row.field(column)).skip_while(|name| name.is_empty());
     let numbered =
         names().count() > 2 && names().zip(0..).all(|(name, position)| name.parse() == Ok(position));
-    like_below(width - 1) && !numbered && (0..width).filter(|&column| like_below(column)).count() * 2 > width
+    // Names that are fractions, such as wavelengths, rise from left to right.
+    let numbers: Option<Vec<f64>> = (0..width - 1).map(|column| row.field(column).parse().ok()).collect();
+    let are_measured = numbers.is_some_and(|numbers| {
+        numbers.iter().any(|number| number.fract().abs() > 0.0) && !numbers.is_sorted_by(|a, b| a < b)
+    });
+    let mostly_alike = (0..width).filter(|&column| like_below(column)).count() * 2 > width;
+    are_measured || (like_below(width - 1) && !numbered && mostly_alike)
 }
 
 /// The decimal mark that most telling fields have.

@@ -5,15 +5,16 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 
 use super::names::some_of;
-use super::spelling::{plain_number, telling_mark};
+use super::spelling::{composed, plain_number, telling_mark};
 use super::{Decimal, Texts};
 use crate::{Error, Result, limits};
 
-/// What is left of a label without its spacing, letter case and spelling of a number.
+/// What is left of a label without its spacing, letter case, Unicode form and spelling of a number.
 pub fn label_key(label: &str) -> String {
-    match number(label) {
+    let label = label.replace(['\u{200b}', '\u{2060}', '\u{feff}'], "");
+    match number(&label) {
         Some(number) => (number + 0.0).to_string(),
-        None => label.split_whitespace().join(" ").to_lowercase(),
+        None => composed(&label.split_whitespace().join(" ").to_lowercase()).into_owned(),
     }
 }
 

@@ -30,8 +30,8 @@ pub(crate) use names::{quoted, suggestion};
 pub use numbers::Numbers;
 pub use options::{ColumnType, Decimal, Dialect, Reading};
 pub use read::{parse, read, read_samples};
-pub(crate) use spelling::iso_date;
 pub use spelling::{MISSING_NUMBER_WORDS, MISSING_WORDS, date_text};
+pub(crate) use spelling::{composed, iso_date, unicode_forms};
 pub use summary::Summary;
 pub use texts::{Interner, Texts, Written};
 
@@ -64,7 +64,7 @@ pub enum Values {
     Numbers(Numbers),
     /// Whole days since 1970-01-01; NaN is missing.
     Dates(Numbers),
-    /// Texts that match exactly.
+    /// Texts that match exactly, in either of Unicode's forms.
     Categories(Texts),
     /// Texts that match in any letter case.
     Booleans(Texts),

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::no_column;
-use super::{ColumnType, Reading, Values, Written, quoted};
+use super::{ColumnType, Reading, Values, Written, composed, quoted};
 
 #[derive(Clone, Copy)]
 pub(super) enum LabelColumn<'a> {
@@ -88,10 +88,10 @@ impl<'a> Names<'a> {
     }
 
     fn find_in_any_case(&self, name: &str) -> Option<usize> {
-        let name = name.to_lowercase();
+        let name = composed(name).to_lowercase();
         self.names
             .iter()
-            .positions(|known| !known.is_empty() && known.to_lowercase() == name)
+            .positions(|known| !known.is_empty() && composed(known).to_lowercase() == name)
             .exactly_one()
             .ok()
     }

@@ -63,8 +63,16 @@ impl Source {
 
     /// The content as UTF-8 text, from its start.
     pub fn text(&self, dialect: &Dialect) -> Result<Stream> {
-        if matches!(&self.magic[..], b"PK\x03\x04" | b"\xd0\xcf\x11\xe0") {
-            return Err(self.error("this is a workbook or a zip archive; save the table as CSV or Parquet"));
+        let foreign = match self.magic[..] {
+            [b'P', b'K', 3, 4] | [0xd0, 0xcf, 0x11, 0xe0] => Some("a workbook or a zip archive"),
+            [0xfd, b'7', b'z', b'X'] | [b'B', b'Z', b'h', b'1'..=b'9'] | [0x28, 0xb5, 0x2f, 0xfd] => {
+                Some("compressed, and not by gzip")
+            }
+            [b'{', b'"', ..] | [b'[', b'{', ..] | [b'[' | b'{', b'\r' | b'\n', ..] => Some("JSON"),
+            _ => None,
+        };
+        if let Some(format) = foreign {
+            return Err(self.error(format!("this is {format}; save the table as CSV or Parquet")));
         }
         let mut stream: Stream = match &self.content {
             Content::File(path) => Box::new(File::open(path).map_err(Error::reading(path))?),

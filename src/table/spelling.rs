@@ -1,7 +1,10 @@
 //! How one field spells a number, a date or a missing value.
 
+use std::borrow::Cow;
+
 use jiff::SignedDuration;
 use jiff::civil::{Date, date};
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::{Decimal, Dialect};
 
@@ -27,6 +30,16 @@ pub(super) fn trim(field: &str) -> &str {
     let trimmed = field.trim();
     let hidden = trimmed.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
     hidden.filter(|inside| !field.starts_with('"') && !inside.contains('"')).map_or(trimmed, str::trim)
+}
+
+/// The one form of all texts that Unicode holds equal, such as `é` and `e` with a combining accent.
+pub(crate) fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || is_nfc(text) { text.into() } else { text.nfc().collect() }
+}
+
+/// A text and its equals in Unicode's two forms, for code that compares bytes.
+pub(crate) fn unicode_forms(text: &str) -> [String; 3] {
+    [text.to_owned(), composed(text).into_owned(), text.nfd().collect()]
 }
 
 /// A number with no separator of thousands and no unit.

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::labels::merge_spellings;
-use super::spelling::{DATE_FORMATS, formatted_date, iso_date, resembles_date, shown_number};
+use super::spelling::{DATE_FORMATS, composed, formatted_date, iso_date, resembles_date, shown_number};
 use super::{ColumnType, Decimal, Dialect, Numbers, Texts, Values, quoted};
 
 /// What is wrong with a column, and the first row that shows it.
@@ -127,13 +127,21 @@ impl Untyped<'_> {
                 None => (words, word_rows) = (words + 1, word_rows + count),
             }
         }
-        word_rows * 10 <= value_rows || (word_rows == 1 && value_rows > 1) || values >= 10.max(words / 2)
+        let mut misfits = self.texts.names.iter().zip(parsed).filter(|(_, value)| value.is_none());
+        let has_fractions = parsed.iter().flatten().any(|value| value.fract().abs() > 0.0);
+        word_rows * 10 <= value_rows
+            || (word_rows == 1 && value_rows > 1)
+            || values >= 10.max(words / 2)
+            || (words == 1 && values > 2 && has_fractions)
+            || (values > 1 && misfits.all(|(word, _)| is_placeholder(word)))
     }
 
     /// The value of each row, if every text fits.
     fn whole(&self, parsed: &Parsed, expected: &str) -> Result<Numbers, Misfit> {
         if parsed.contains(&None) {
-            let cause = format!("is not {expected}; correct it, or name it with --missing");
+            let is_on_top = self.texts.first_row(|at| parsed[at].is_none()) == Some(0);
+            let or_header = if is_on_top { ", or give --header-line if this is the header" } else { "" };
+            let cause = format!("is not {expected}; correct it, or name it with --missing{or_header}");
             return Err(self.misfit(|at| parsed[at].is_none(), &cause));
         }
         let value = |&code: &u32| parsed.get(code as usize).copied().flatten().unwrap_or(f64::NAN);
@@ -156,12 +164,24 @@ impl Untyped<'_> {
             codes.push(if is_missing { Texts::MISSING } else { names.len() as u32 });
             names.extend((!is_missing).then_some(name));
         }
-        self.texts.recode(&codes, names)
+        let texts = self.texts.recode(&codes, names);
+        if texts.names.iter().all(|name| composed(name) == name.as_str()) {
+            return texts;
+        }
+        merge_spellings(texts, |name| composed(name).into_owned()).0
     }
 
     fn booleans(self) -> Values {
         Values::Booleans(merge_spellings(self.categories(), str::to_lowercase).0)
     }
+}
+
+/// Whether a word is one that people or spreadsheets put where they have no value.
+fn is_placeholder(word: &str) -> bool {
+    const WORDS: [&str; 9] = ["-", "--", "–", ".", "na", "n.a.", "missing", "unknown", "\\N"];
+    word == "None"
+        || WORDS.iter().any(|known| known.eq_ignore_ascii_case(word))
+        || word.starts_with('#') && word.ends_with(['!', '?'])
 }
 
 /// Two categories that differ only in letter case, if there are any.

@@ -142,6 +142,32 @@ fn an_unseen_category_fails_the_equality_test_and_is_counted() {
     let printed = desk.predict("town\nSion\nBern\nThun\nChur\n");
     assert_eq!(printed.out, "out\nin\nout\nout\n");
     assert!(printed.err.contains("2 rows") && printed.err.contains("unseen"), "{}", printed.err);
+    assert!(desk.succeed("evaluate out/report.json -", "town,y\nSion,out\n").err.contains("unseen"));
+}
+
+#[test]
+fn the_unicode_form_of_a_name_or_category_does_not_matter() {
+    let (desk, joined, apart) = (Desk::new(), "Zürich", "Zu\u{308}rich");
+    desk.explain(format!("cité,y\n{joined},in\n{apart},in\n{joined},in\nBern,out\nChur,out\nSion,out\n"), "");
+    assert_eq!(desk.front()[1]["errors"], 0);
+    assert_eq!(desk.predict(&format!("cite\u{301}\n{apart}\nBern\n")).out, "in\nout\n");
+    let code = desk.succeed("export out/report.json --format python", "").out;
+    assert!(code.contains(joined) && (code.contains(apart) || code.contains("Zu\\u0308rich")), "{code}");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn running_out_of_memory_is_an_error_and_no_abort() {
+    let output = std::process::Command::new("sh")
+        .args([
+            "-c",
+            "ulimit -d 50000; exec \"$0\" explain - --threads 1 < /dev/zero",
+            env!("CARGO_BIN_EXE_paretree"),
+        ])
+        .output()
+        .unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(output.stderr.starts_with(b"error: out of memory"));
 }
 
 #[test]

@@ -81,6 +81,8 @@ fn quoted_fields_hold_delimiters_quotes_and_line_ends() {
         rows(&read).iter().map(|row| &row[0]).collect_vec(),
         ["a,b;c", "say \"hi\"", "two\nlines", "5\" pipe"]
     );
+    let prose = "one, two\nthree, four, five\nsix, seven";
+    assert_eq!(rows(&samples(format!("x,note,y\n1,\"{prose}\",p\n"))), [["1", prose, "p"]]);
 }
 
 #[test]
@@ -96,7 +98,12 @@ fn the_summary_says_what_was_understood() {
 
 #[test]
 fn a_broken_file_is_refused_with_the_place_and_the_remedy() {
-    let cases: [(&[u8], &[&str]); 12] = [
+    let cases: [(&[u8], &[&str]); 17] = [
+        (b"a\tb\tc\ty\n1\t\"big\t3\tp\n2\ts\t3\tq\n4\t\"big\t3\tp\n", &["line 2", "closes in a later"]),
+        (b"a,b,y\r\n1,2,\"\r\n3,4,p\r\n5,6,\"\r\n7,8,p\r\n", &["line 2", "closes in a later"]),
+        (b"5.1,3.5,a\n4.9,3.0,b\n", &["not names", "--header-line"]),
+        (b"\x28\xb5\x2f\xfd", &["compressed"]),
+        (b"[{\"x\":1,\"y\":2},\n{\"x\":2,\"y\":3}]", &["JSON"]),
         (b"mass, kg;y\n1,5;a\n2,5;b\n", &["';'", "--delimiter"]),
         (b"", &["no header"]),
         (b"x,y\n", &["no row"]),
@@ -155,6 +162,7 @@ fn input_past_a_limit_is_refused() {
     assert_refused(load(long_field, &Reading::default()), &["line 2", "limit of 1 MiB"]);
     let wide = (0..=limits::COLUMNS).map(|column| format!("c{column}")).join(",");
     assert_refused(load(wide, &Reading::default()), &["100001 columns"]);
+    assert_refused(load(vec![b'z'; 2 * limits::ROW_BYTES], &Reading::default()), &["limit of 16 MiB"]);
     let labels: String = (0..=limits::LABELS).map(|label| format!("1,k{label}\n")).collect();
     assert_refused(load(format!("x,y\n{labels}"), &Reading::default()), &["10001 different labels"]);
 }

@@ -54,7 +54,11 @@ fn types_are_recognised() {
 
 #[test]
 fn a_doubtful_cell_is_named_and_not_guessed() {
-    let cases: [(&[&str], &[&str]); 6] = [
+    let cases: [(&[&str], &[&str]); 10] = [
+        (&["1.5", "refused", "3.2", "refused", "4.1"], &["line 3", "\"refused\""]),
+        (&["1", "unknown", "2", "unknown", "-"], &["line 3", "\"unknown\""]),
+        (&["1", "#DIV/0!", "2", "#DIV/0!"], &["line 3", "--missing"]),
+        (&["kg", "1", "2", "3"], &["line 2", "--header-line"]),
         (&["1", "2", "twelve", "4"], &["line 4", "column \"x\"", "\"twelve\"", "--missing", "x=category"]),
         (&["1.5", "2.5", "3,5"], &["line 4", "\"3,5\""]),
         (&["0.1", "0.2", "5%"], &["line 4", "\"5%\""]),
@@ -102,6 +106,8 @@ fn spellings_of_a_label_are_one_label_and_the_user_is_told() {
     assert_eq!(read.labels.names, ["1", "9", "10", "Big cat"]);
     assert_eq!(read.labels.codes, [3, 3, 3, 2, 0, 0, 0, 1]);
     assert_eq!(summary.notes.len(), 2);
+    let accents = samples(labelled(["refusé", "refuse\u{301}", "refusé", "refusé\u{200b}", "refuse"]));
+    assert_eq!(accents.labels.names, ["refuse", "refusé"]);
     assert_eq!(samples(labelled(["9007199254740992", "9007199254740993"])).labels.names.len(), 2);
 }
 

@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use crate::render::{self, Style};
-use crate::report::Report;
+use crate::report::{Branches, Report};
 use crate::table::{self, Dialect};
 use crate::{Error, Result};
 
 use super::Console;
+use super::predict::note_surprises;
 
 const MOST_LABELS_NAMED: usize = 5;
 
@@ -35,6 +36,8 @@ impl Evaluate {
         let (samples, summary) = table::read_samples(&self.data, label.map(String::as_str), &reading)?;
         summary.notes.iter().for_each(|note| console.note(note));
         let evaluation = report.evaluate(&samples, self.delta)?;
+        let models = report.fronts().flat_map(|front| &front.points).map(|point| &point.model);
+        note_surprises(console, &report, &Branches::new(&report.predicates, models, &samples.inputs)?);
         let unknown = &evaluation.unknown_labels;
         let named =
             render::terminal(&unknown[..unknown.len().min(MOST_LABELS_NAMED)].join(", ")).into_owned();

@@ -64,7 +64,7 @@ impl Predict {
 }
 
 /// Counts, for each column, the values of a kind that the report's samples did not have.
-fn note_surprises(console: &Console, report: &Report, branches: &Branches) {
+pub(super) fn note_surprises(console: &Console, report: &Report, branches: &Branches) {
     let unseen = branches.unseen().filter(|(id, _)| !report.meet_unlisted.contains(id));
     let missing = branches.missing().filter(|(id, _)| !report.meet_missing.contains(id));
     let surprises =
