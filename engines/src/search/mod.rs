@@ -3,6 +3,7 @@
 pub(crate) mod diagram;
 pub(crate) mod rules;
 pub(crate) mod space;
+mod support;
 pub(crate) mod tree;
 
 use paretree_model::{Budget, Class};

@@ -87,7 +87,7 @@ fn problem(seed: u64, class: Class, labels: usize) -> Problem {
         cells.push_counts(&(0..labels).map(&mut count).collect::<Vec<_>>());
     }
     let mut features = old.features().to_vec();
-    for feature in features.iter_mut().filter(|_| seed % 2 == 0) {
+    for feature in features.iter_mut().filter(|_| seed.is_multiple_of(2)) {
         (feature.cost, feature.kind) = (1, paretree_model::FeatureKind::Ordered);
     }
     Problem::new(features, cells, old.limits)

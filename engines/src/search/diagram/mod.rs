@@ -2,13 +2,11 @@
 //! topological order and [`wiring`] gives each branch its target.
 
 mod order;
-#[path = "../support/mod.rs"]
-pub(crate) mod support;
 mod wiring;
 
 use paretree_model::{Budget, Stopped};
 
-use self::support::{Supports, rounds};
+use super::support::{Supports, rounds};
 use crate::{Board, Options, Unsupported};
 
 /// Wiring recurses once for each branch of each node but the last, and a thread's stack is small.

@@ -8,8 +8,8 @@
 use paretree_model::{Paths, Problem, Stopped};
 
 use super::wiring::Wiring;
-use crate::search::diagram::support::rounds::Runner;
-use crate::search::diagram::support::stock::Stock;
+use crate::search::support::rounds::Runner;
+use crate::search::support::stock::Stock;
 
 /// Submits the best diagram that uses up the stock, if it is within the limit.
 pub(super) fn arrange(problem: &Problem, stock: Stock, runner: Runner) -> Result<(), Stopped> {

@@ -12,9 +12,9 @@ use std::rc::Rc;
 
 use paretree_model::{Graph, Limits, Model, Node, NodeId, Paths, Stopped, Target};
 
-use crate::search::diagram::support::rounds::{Runner, Score};
-use crate::search::diagram::support::stock::{Grouping, Stock};
-use crate::search::diagram::support::table::{self, Table};
+use crate::search::support::rounds::{Runner, Score};
+use crate::search::support::stock::{Grouping, Stock};
+use crate::search::support::table::{self, Table};
 
 /// What the edges into a node imply.
 #[derive(Clone, Copy, Default)]

@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::search::diagram::support::rounds::Score;
+use crate::search::support::rounds::Score;
 
 const SHARDS: usize = 64;
 /// Beyond this, emptying the memo would take long enough to miss a time limit.

@@ -11,8 +11,8 @@ mod tally;
 use paretree_model::{Budget, Problem};
 
 use self::tally::Tally;
-use super::diagram::support::Supports;
-use super::diagram::support::rounds::{self, Rank, Round};
+use super::support::Supports;
+use super::support::rounds::{self, Rank, Round};
 use crate::{Board, Options, Unsupported};
 
 /// Works on the board until it is complete or the budget ends.

@@ -11,8 +11,8 @@ use rayon::prelude::*;
 
 use super::memo::Memo;
 use super::tally::{Catch, Left, Tally};
-use crate::search::diagram::support::rounds::{Rank, Round, Runner, Score};
 use crate::search::space::LANES;
+use crate::search::support::rounds::{Rank, Round, Runner, Score};
 
 /// Whether every model of the round can be built this way.
 pub(super) fn applies(problem: &Problem, round: &Round) -> bool {

@@ -9,9 +9,9 @@
 
 use paretree_model::{Class, Label, Literal, Model, Problem, Rule, Rules, Stopped};
 
-use crate::search::diagram::support::rounds::{Runner, Score};
-use crate::search::diagram::support::stock::{Grouping, Stock};
-use crate::search::diagram::support::table::{self, Table};
+use crate::search::support::rounds::{Runner, Score};
+use crate::search::support::stock::{Grouping, Stock};
+use crate::search::support::table::{self, Table};
 
 /// Submits the best list or set that uses up the stock, if it is within the limit.
 pub(super) fn arrange(problem: &Problem, stock: Stock, runner: Runner) -> Result<(), Stopped> {

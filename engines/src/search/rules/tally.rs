@@ -10,9 +10,9 @@ use std::ops::Range;
 
 use paretree_model::{Cost, Label, Literal, PredicateId, Problem, Stopped};
 
-use crate::search::diagram::support::rounds::{Runner, Score};
-use crate::search::diagram::support::twins::distinct_predicates;
 use crate::search::space::{Block, Excess, LANES, kernel};
+use crate::search::support::rounds::{Runner, Score};
+use crate::search::support::twins::distinct_predicates;
 
 /// A literal and its opposite.
 pub(super) struct Question {

@@ -27,11 +27,6 @@ impl CellSet {
     }
 
     #[inline(always)]
-    pub(crate) fn contains(&self, cell: usize) -> bool {
-        self.words[cell / 64] >> (cell % 64) & 1 == 1
-    }
-
-    #[inline(always)]
     pub(crate) fn insert(&mut self, cell: usize) {
         self.words[cell / 64] |= 1 << (cell % 64);
     }

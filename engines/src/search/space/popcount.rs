@@ -127,20 +127,24 @@ impl Packer {
 
     #[inline(always)]
     fn pack(&mut self, answers: &Answers, cells: &[u32], width: usize) {
-        self.chunks.clear();
-        self.singles.clear();
-        for block in 0..width {
-            let mut singles = Block::default();
-            for cells in cells.chunks(CHUNK) {
+        let count = cells.len().div_ceil(CHUNK);
+        // With no call inside the loops, the chunk stays in a register.
+        self.chunks.resize(self.chunks.len().max(width * count), Block::default());
+        self.singles.resize(width, Block::default());
+        for (block, (singles, chunks)) in
+            self.singles.iter_mut().zip(self.chunks.chunks_exact_mut(count)).enumerate()
+        {
+            let mut sum = Block::default();
+            for (packed, cells) in chunks.iter_mut().zip(cells.chunks(CHUNK)) {
                 let mut chunk = Block::<u16>::default();
                 for &cell in cells {
                     let answers = Block(answers[cell as usize * width + block]);
                     chunk = chunk.zip(answers, |word, answer| word << 1 | u16::from(answer));
                 }
-                self.chunks.push(chunk);
-                singles = add_ones(singles, chunk, !0);
+                *packed = chunk;
+                sum = add_ones(sum, chunk, !0);
             }
-            self.singles.push(singles);
+            *singles = sum;
         }
     }
 
@@ -155,7 +159,7 @@ impl Packer {
             let present = (0..LANES).fold(0u32, |bits, lane| bits | u32::from(singles.0[lane] > 0) << lane);
             self.rows.extend(ones(0, present.into()).map(|lane| block * LANES + lane));
         }
-        for (block, lanes) in self.chunks.chunks_exact(count).enumerate() {
+        for (block, lanes) in self.chunks.chunks_exact(count).take(pairs.width()).enumerate() {
             let start = pairs.index(block, 0) + channel;
             let column = &mut pairs.blocks[start..];
             add_scaled(&mut column[questions * channels], self.singles[block], value);
