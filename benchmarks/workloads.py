@@ -48,7 +48,7 @@ def coarsen(frame: pd.DataFrame, cuts: int) -> pd.DataFrame:
 def binarise(inputs: pd.DataFrame) -> Any:
     """A 0/1 column for each threshold and each category."""
     columns = []
-    for _, column in inputs.items():
+    for column in (inputs[name] for name in inputs):
         if pd.api.types.is_numeric_dtype(column):
             columns += [column >= value for value in np.unique(column)[1:]]
         else:
