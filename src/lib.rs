@@ -6,6 +6,7 @@
 //! Start at [`explain::Job`]. Only [`cli`] prints.
 
 pub mod blackbox;
+pub mod certificate;
 pub mod cli;
 mod error;
 pub mod explain;

@@ -46,6 +46,9 @@ impl Explain {
             printer
                 .note(&format!("Open {} for the whole report.", Path::join(folder, "report.html").display()));
         }
+        if let Some((steps, out)) = outcome.certified.as_ref().zip(config.output.out.as_deref()) {
+            super::verify::tell_steps(report, steps, out, printer);
+        }
         if outcome.interrupted {
             Err(Error::Interrupted("interrupted: this is the front so far".into()))
         } else {

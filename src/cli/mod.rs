@@ -7,6 +7,7 @@ mod interrupt;
 mod progress;
 mod reports;
 mod samples;
+mod verify;
 
 use std::ffi::OsString;
 use std::io::{self, BufWriter, ErrorKind, Write};
@@ -21,6 +22,7 @@ use crate::{Error, Result};
 
 const FAILED: u8 = 1;
 const BAD_INPUT: u8 = 2;
+const INCOMPLETE: u8 = 3;
 const INTERRUPTED: u8 = 130;
 
 /// Explains a black-box classifier with every best trade-off between correct and simple
@@ -46,6 +48,8 @@ enum Command {
     Explain(Box<explain::Explain>),
     #[command(flatten)]
     Reports(reports::Command),
+    /// Check a report against the certificate of `explain --certify`
+    Verify(verify::Verify),
     /// Print how many samples a guarantee needs
     Samples(Box<samples::Samples>),
     /// Print the weighted MaxSAT instance as WCNF
@@ -68,6 +72,8 @@ struct Printer<'a> {
     out: &'a mut dyn Write,
     quiet: bool,
     json: bool,
+    /// The exit status, unless an error follows.
+    status: u8,
 }
 
 /// Runs the command line and returns its exit status. The first argument is the program's name.
@@ -83,10 +89,11 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
         }
     };
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout());
-    let result = command.run(&mut Printer { out: &mut out, quiet, json });
+    let mut printer = Printer { out: &mut out, quiet, json, status: 0 };
+    let (result, status) = (command.run(&mut printer), printer.status);
     let flushed = out.flush().map_err(stdout_error);
     match result.and(flushed) {
-        Err(Error::Write { source, .. }) if source.kind() == ErrorKind::BrokenPipe => 0,
+        Err(Error::Write { source, .. }) if source.kind() == ErrorKind::BrokenPipe => status,
         Err(error) => {
             let (kind, status) = match error {
                 Error::Input(_) => ("error: ", BAD_INPUT),
@@ -96,7 +103,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
             tell(kind, &error.to_string());
             status
         }
-        Ok(()) => 0,
+        Ok(()) => status,
     }
 }
 
@@ -105,6 +112,7 @@ impl Command {
         match self {
             Self::Explain(explain) => explain.run(printer),
             Self::Reports(command) => command.run(printer.out, printer.quiet, printer.json),
+            Self::Verify(verify) => verify.run(printer),
             Self::Samples(samples) => samples.run(printer),
             Self::Encode(encode) => encode.run(printer),
             Self::Example { folder } => example::write(&folder, printer),

@@ -12,6 +12,7 @@ use super::{interrupt, tell};
 use crate::explain::Event;
 
 const ASKING: &str = "asking  {wide_bar} {pos}/{len}  {elapsed}, {eta} left";
+const PROVING: &str = "proving {wide_bar} {pos}/{len} steps  {elapsed}";
 const SOLVING: &str = "{spinner} {elapsed} {prefix}\n  {wide_msg}";
 /// The line of the front shows at most so many points.
 const SHOWN_POINTS: usize = 8;
@@ -39,11 +40,8 @@ impl Progress {
                 summary.notes.iter().for_each(|note| self.line("note: ", note));
             }
             _ if !self.has_bar => {}
-            Event::Asking { answered, total } => {
-                let bar = self.bar(ASKING);
-                bar.set_length(total as u64);
-                bar.set_position(answered as u64);
-            }
+            Event::Asking { answered, total } => self.count(ASKING, answered, total),
+            Event::Proving { done, total } => self.count(PROVING, done, total),
             Event::Solving { class, samples, front } => {
                 let bar = self.bar(SOLVING);
                 let proven = front.points().iter().filter(|point| front.is_optimal(point)).count();
@@ -52,6 +50,12 @@ impl Progress {
                 bar.set_message(staircase(front, samples));
             }
         }
+    }
+
+    fn count(&self, template: &'static str, done: usize, total: usize) {
+        let bar = self.bar(template);
+        bar.set_length(total as u64);
+        bar.set_position(done as u64);
     }
 
     fn line(&self, kind: &str, text: &str) {

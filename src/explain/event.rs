@@ -35,4 +35,11 @@ pub enum Event<'a> {
         /// The front so far.
         front: &'a Front,
     },
+    /// So many of the steps that need a proof have been tried.
+    Proving {
+        /// Those that have been tried.
+        done: usize,
+        /// All of them.
+        total: usize,
+    },
 }

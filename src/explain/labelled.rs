@@ -68,7 +68,7 @@ pub(super) fn explain(context: Context, samples: Samples, label: Option<String>)
         None => claims::set_intervals(&mut report, &evidence, &plan.universe, delta),
     }
     record::write(config, &report)?;
-    Ok(Outcome { report, round, saved: None, interrupted })
+    Ok(Outcome { report, round, saved: None, interrupted, certified: None })
 }
 
 pub(super) fn sizing(context: Context, samples: Samples, _: Option<String>) -> Result<Sizing> {
@@ -95,7 +95,7 @@ fn universe(context: Context, vocabulary: &Vocabulary, samples: &Samples, grid: 
 }
 
 /// The samples that choose the models, and those for the intervals.
-fn set_aside(
+pub(super) fn set_aside(
     context: Context,
     samples: Samples,
     label: Option<&str>,

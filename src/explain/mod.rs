@@ -17,12 +17,14 @@
 //! ```
 
 mod boundary;
+mod certify;
 mod claims;
 mod event;
 mod labelled;
 mod queried;
 mod record;
 mod refine;
+pub(crate) mod replay;
 mod session;
 mod setup;
 mod solver;
@@ -37,6 +39,7 @@ use paretree_model::{Budget, Problem};
 pub use solver::{Round, Solved};
 
 use crate::blackbox::{BlackBox, Extension, Hook};
+use crate::certificate::Steps;
 use crate::predicate::Vocabulary;
 use crate::report::Report;
 use crate::spec::Config;
@@ -73,6 +76,8 @@ pub struct Outcome {
     pub saved: Option<PathBuf>,
     /// Whether the stop flag cut the run short.
     pub interrupted: bool,
+    /// With `certify`: each step of the fronts, and whether it was certified.
+    pub certified: Option<Steps>,
 }
 
 /// What the fixed bound asks of a run.
@@ -132,7 +137,12 @@ impl<'a> Job<'a> {
 
     /// Samples, solves and reports.
     pub fn explain(self) -> Result<Outcome> {
-        self.run(labelled::explain, queried::explain)
+        self.run(
+            |context, samples, label| {
+                certify::after(context, |context| labelled::explain(context, samples, label))
+            },
+            |context, subject| certify::after(context, |context| queried::explain(context, subject)),
+        )
     }
 
     /// The samples that the fixed bound asks for. No query is made.

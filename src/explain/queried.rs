@@ -77,7 +77,7 @@ impl Session<'_> {
         // Only now is the run finished: after any earlier end, the next one resumes it.
         self.asker.store.as_ref().filter(|_| !interrupted).map_or(Ok(()), Store::finish)?;
         let saved = self.asker.store.as_ref().and_then(Store::current).map(Into::into);
-        Ok(Outcome { report, round, saved, interrupted })
+        Ok(Outcome { report, round, saved, interrupted, certified: None })
     }
 
     fn sample(&mut self, scope: &Scope, plan: &Plan) -> Result<Round> {

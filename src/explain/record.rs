@@ -62,9 +62,10 @@ fn options(config: &Config) -> Value {
 fn drop_unset(value: &mut Value) {
     match value {
         Value::Array(items) => items.iter_mut().for_each(drop_unset),
-        Value::Object(fields) => fields.retain(|_, field| {
+        Value::Object(fields) => fields.retain(|key, field| {
             drop_unset(field);
-            let is_empty = field.as_array().is_some_and(Vec::is_empty)
+            // `cuts = []` declares a test for missing values.
+            let is_empty = (key != "cuts" && field.as_array().is_some_and(Vec::is_empty))
                 || field.as_object().is_some_and(|map| map.is_empty());
             !(is_empty || field.is_null() || *field == false)
         }),

@@ -30,7 +30,7 @@ pub(super) struct Scope {
     /// Whether each round's samples choose the predicates anew, since every threshold is wanted.
     pub follows_samples: bool,
     /// No rows, but the columns of the inputs.
-    columns: Table,
+    pub columns: Table,
 }
 
 pub(super) fn read_pool(context: Context) -> Option<Result<Table>> {
@@ -39,7 +39,7 @@ pub(super) fn read_pool(context: Context) -> Option<Result<Table>> {
     Some(read.inspect(|(_, summary)| (context.observer)(Event::Read(summary))).map(|read| read.0))
 }
 
-fn reading(context: Context) -> Reading {
+pub(super) fn reading(context: Context) -> Reading {
     Reading { keep_written: true, without: context.config.label.clone(), ..context.config.reading.clone() }
 }
 

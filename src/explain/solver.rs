@@ -30,6 +30,8 @@ pub struct Round {
     pub solved: Vec<Solved>,
     /// Whether its share of the time, or an interrupt, ended the solving of some class.
     pub was_cut_short: bool,
+    /// What was left of the time limit after it.
+    pub time_left: Duration,
 }
 
 impl Round {
@@ -61,7 +63,7 @@ impl<'a> Solver<'a> {
         }
         let (fronts, was_cut_short) = self.explore(problems.iter().collect(), samples.inputs.rows, parts)?;
         let solved = problems.into_iter().zip(fronts).map(|(problem, front)| Solved { problem, front });
-        Ok(Round { samples, vocabulary, solved: solved.collect(), was_cut_short })
+        Ok(Round { samples, vocabulary, solved: solved.collect(), was_cut_short, time_left: self.time_left })
     }
 
     /// Gives the rest of the time to a round that was cut short and turned out to be the last.
@@ -77,7 +79,7 @@ impl<'a> Solver<'a> {
             earlier.points().iter().for_each(|point| _ = solved.front.offer(point.clone()));
             earlier.lower_bounds().iter().for_each(|&(cost, loss)| solved.front.prove(cost, loss));
         }
-        round.was_cut_short = was_cut_short;
+        (round.was_cut_short, round.time_left) = (was_cut_short, self.time_left);
         Ok(())
     }
 

@@ -9,6 +9,7 @@ mod expression;
 mod merge;
 mod refine;
 mod route;
+mod stored;
 mod vocabulary;
 
 use std::collections::BTreeMap;
@@ -23,6 +24,7 @@ pub use declared::{Declared, Wishes};
 pub use expression::{Binary, Expression, Unary};
 pub use merge::Merged;
 pub use route::Branches;
+pub(crate) use vocabulary::Ladder;
 pub use vocabulary::{Family, Vocabulary};
 
 use crate::table::{ColumnType, Dialect, Reading, quoted};

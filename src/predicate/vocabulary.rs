@@ -6,6 +6,7 @@
 use paretree_model::{Branch, Cost, FeatureKind, PredicateId};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::cuts::{Cuts, Histogram};
@@ -19,7 +20,7 @@ use crate::{Error, Result, limits};
 pub struct Vocabulary {
     pub(super) ladders: Vec<Ladder>,
     pub(super) automatic: bool,
-    notes: Vec<String>,
+    pub(super) notes: Vec<String>,
 }
 
 /// The predicates of one feature, counted.
@@ -37,8 +38,9 @@ pub struct Family {
     pub thresholds: bool,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Ladder {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Ladder {
+    #[serde(with = "super::stored::Kind")]
     pub kind: FeatureKind,
     pub predicate: Predicate,
 }
@@ -113,7 +115,7 @@ impl Vocabulary {
 }
 
 impl Ladder {
-    fn family(&self) -> Family {
+    pub(super) fn family(&self) -> Family {
         let levels = self.predicate.arity();
         let (predicates, arity) = match self.kind {
             FeatureKind::Multiway => (1, levels),
@@ -125,7 +127,7 @@ impl Ladder {
     }
 
     /// Its predicate at this position, in the order of `Feature::tested_levels`.
-    fn view(&self, at: usize) -> Predicate {
+    pub(super) fn view(&self, at: usize) -> Predicate {
         let Predicate { test, otherwise, .. } = &self.predicate;
         match (self.kind, test) {
             (FeatureKind::Ordered, Test::Cuts(cuts)) => {

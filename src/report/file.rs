@@ -67,7 +67,7 @@ impl Point {
 }
 
 /// JSON in which only the two outer levels break lines, with a line end after it.
-pub(super) fn json_lines(value: &impl Serialize) -> String {
+pub(crate) fn json_lines(value: &impl Serialize) -> String {
     let mut bytes = Vec::with_capacity(1 << 15);
     let mut serializer = serde_json::Serializer::with_formatter(&mut bytes, Outline::default());
     value.serialize(&mut serializer).expect("JSON with text keys can always be written to memory");

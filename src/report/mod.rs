@@ -17,7 +17,9 @@ mod validate;
 
 pub use apply::{Branches, Prediction};
 pub use assemble::Findings;
+pub(crate) use assemble::explainability;
 pub use evaluate::{Evaluation, Score};
+pub(crate) use file::json_lines;
 pub use folder::write_folder;
 pub(crate) use leaf::ranges;
 pub use leaf::{Edge, Leaf, Place, edges};

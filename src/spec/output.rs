@@ -16,6 +16,9 @@ pub struct OutputOptions {
     /// Keep in the report, for each model, up to N of your rows on which it differs from the black box
     #[arg(long, value_name = "N")]
     pub examples: Option<usize>,
+    /// Write proofs that no model does better, for `paretree verify`
+    #[arg(long)]
+    pub certify: bool,
     /// Write each picture as PNG too
     #[arg(long)]
     pub png: bool,

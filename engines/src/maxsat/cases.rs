@@ -70,8 +70,8 @@ impl Case {
     }
 }
 
-/// Every set of features that a model within this cost may test, or else the one that stands for any.
-fn supports(problem: &Problem, cost: Cost) -> Vec<Support> {
+/// Every set of features that a model within this cost may test, or else only `None`, for any.
+pub fn supports(problem: &Problem, cost: Cost) -> Vec<Support> {
     let most_cases = MOST_CASES.min(MOST_CELLS / problem.cells.len().max(1));
     let mut most_features = Cost::from(problem.max_size());
     if problem.counts_rules() {

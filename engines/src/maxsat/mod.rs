@@ -19,6 +19,7 @@ use paretree_encodings::{Encoding, Halt, TooLarge};
 use paretree_model::Budget;
 
 use crate::{Board, Options, Unsupported};
+pub use cases::supports;
 use climb::{Finding, climb};
 
 /// The longest wait between two looks at the budget.

@@ -1,0 +1,64 @@
+//! `paretree verify`, and what `explain` says of its certificate.
+
+use std::path::{Path, PathBuf};
+
+use paretree_model::Budget;
+
+use super::{INCOMPLETE, Printer, interrupt, tell};
+use crate::certificate::{Checks, Failure, Steps, verify};
+use crate::report::Report;
+use crate::{Error, Result};
+
+#[derive(Debug, clap::Args)]
+#[command(
+    after_help = "Exit status: 0 verified, 1 rejected or no checker, 2 bad call, 3 verified only in part"
+)]
+pub struct Verify {
+    /// The --out folder of `paretree explain --certify`
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// Also check the cells and predicates against these labelled samples, or a black box's saved answers
+    #[arg(long, value_name = "FILE")]
+    data: Option<PathBuf>,
+    /// The pool that the black box's inputs were drawn from, if it placed automatic predicates
+    #[arg(long, value_name = "FILE", requires = "data")]
+    pool: Option<PathBuf>,
+}
+
+impl Verify {
+    pub(super) fn run(self, printer: &mut Printer) -> Result<()> {
+        interrupt::catch();
+        let budget = Budget::unlimited().until(interrupt::flag());
+        let verification = match verify(&self.folder, &Checks { data: self.data, pool: self.pool, budget }) {
+            Ok(verification) => verification,
+            Err(Failure::Error(error)) => return Err(error),
+            // The reason may quote the folder's text, which must not get a line of its own.
+            Err(rejection) => return Err(Error::System(rejection.to_string().replace(['\n', '\r'], " "))),
+        };
+        if !verification.is_whole() {
+            printer.status = INCOMPLETE;
+        }
+        if !printer.json {
+            return printer.print(verification.to_string());
+        }
+        let mut json = serde_json::json!(verification);
+        json["verified"] = verification.is_whole().into();
+        printer.print(format!("{json:#}\n"))
+    }
+}
+
+/// Names what a run left uncertified, even when it is quiet.
+pub(super) fn tell_steps(report: &Report, steps: &Steps, out: &Path, printer: &mut Printer) {
+    let (all, open) = (steps.0.len(), steps.uncertified().count());
+    steps.uncertified().for_each(|step| tell("warning: ", &step.to_string()));
+    let is_complete = report.fronts().all(|front| front.complete);
+    if !is_complete {
+        tell("warning: ", "the front is not complete, so a certificate covers only its lower bounds");
+    }
+    if open > 0 || !is_complete {
+        printer.status = INCOMPLETE;
+    }
+    let check =
+        if open < all { format!(" To check them: paretree verify {}", out.display()) } else { String::new() };
+    printer.note(&format!("Certified {} of {all} steps.{check}", all - open));
+}
