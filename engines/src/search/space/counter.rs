@@ -174,6 +174,13 @@ impl<L: Lane> Cursor<L> {
         set.len().min(set.distance(&self.set))
     }
 
+    /// Jumps to where another cursor is.
+    pub(crate) fn copy_from(&mut self, other: &Self) {
+        self.set.copy_from(&other.set);
+        self.pairs.blocks.copy_from_slice(&other.pairs.blocks);
+        self.pairs.totals.copy_from_slice(&other.pairs.totals);
+    }
+
     pub(crate) fn move_to(&mut self, set: &CellSet, counter: &mut Counter<L>) -> Result<&Pairs<L>, Stopped> {
         let (distance, size) = (set.distance(&self.set), set.len());
         if distance < size {

@@ -13,6 +13,7 @@ mod cache;
 mod gains;
 mod grading;
 mod interval;
+mod landmarks;
 mod margins;
 pub(crate) mod measure;
 mod node;
@@ -59,7 +60,7 @@ struct Search<'a, M: Measure> {
     questions: &'a Questions<'a>,
     grading: Grading,
     /// Absent where there are too many questions to count all pairs.
-    tables: Option<Tables<'a>>,
+    tables: Option<Tables<'a, M::Stat>>,
     /// The answers for the current depth limit.
     cache: Cache<Arc<Solved>>,
     twigs: Cache<Twigs>,

@@ -5,9 +5,10 @@ use paretree_model::{Budget, Stopped};
 use super::gains::{Gains, Run, Scanner};
 use super::grading::Grading;
 use super::interval;
+use super::landmarks::Landmarks;
 use super::measure::{Bounds, Measure};
 use super::twigs::{self, Twigs};
-use crate::search::space::{CellSet, Counter, Counting, Cursor, LANES, Layout, Pairs, Questions};
+use crate::search::space::{CellSet, Counter, Counting, Cursor, LANES, Lane, Layout, Pairs, Questions};
 
 /// More questions than this make a table that no processor cache holds.
 const MAX_QUESTIONS: usize = 4096;
@@ -32,7 +33,7 @@ pub(super) fn allowance<M: Measure>(
         return None;
     }
     let channels = measure.channels() + measure.weights().channels();
-    let table = (questions.len() + LANES).pow(2) * channels * size_of::<M::Stat>();
+    let table = table_bytes::<M::Stat>(questions, channels);
     let per_thread = table * (3 + problem.limits.depth().min(8) as usize);
     let shared = problem.cells.len() * (questions.len() / 8 + 2 * problem.features().len());
     let threads =
@@ -40,8 +41,13 @@ pub(super) fn allowance<M: Measure>(
     (threads > 0).then_some(Allowance { threads, bytes: shared + threads * per_thread })
 }
 
+fn table_bytes<S>(questions: &Questions, channels: usize) -> usize {
+    (questions.len() + LANES).pow(2) * channels * size_of::<S>()
+}
+
 /// What threads share to count pairs.
-pub(super) struct Tables<'a> {
+pub(super) struct Tables<'a, S> {
+    landmarks: Landmarks<S>,
     stats: Counting<'a>,
     weights: Counting<'a>,
     runs: Vec<Run>,
@@ -55,10 +61,10 @@ pub(super) struct Tables<'a> {
     pub(super) threads: usize,
 }
 
-impl<'a> Tables<'a> {
+impl<'a, S: Lane> Tables<'a, S> {
     pub(super) fn new(
         layout: &'a Layout<'a>,
-        measure: &'a impl Measure,
+        measure: &'a impl Measure<Stat = S>,
         grading: &Grading,
         threads: usize,
     ) -> Self {
@@ -78,7 +84,17 @@ impl<'a> Tables<'a> {
         let counting = questions.problem.cells.len() * questions.problem.features().len().pow(3);
         let favour_sweeps = measure.bounds() == Bounds::None || counting > questions.len().pow(3);
         let order = interval::order(questions, favour_sweeps);
-        Self { stats, weights, runs, tiers: 1 + grading.costs.len(), favour_sweeps, order, threads }
+        let landmarks = Landmarks::new(&stats, table_bytes::<S>(questions, measure.channels()));
+        Self {
+            landmarks,
+            stats,
+            weights,
+            runs,
+            tiers: 1 + grading.costs.len(),
+            favour_sweeps,
+            order,
+            threads,
+        }
     }
 
     pub(super) fn layout(&self) -> &'a Layout<'a> {
@@ -101,7 +117,7 @@ pub(super) struct Counted<M: Measure> {
 /// One thread's room to count and scan in.
 pub(super) struct Bench<'a, M: Measure> {
     measure: &'a M,
-    tables: &'a Tables<'a>,
+    tables: &'a Tables<'a, M::Stat>,
     counters: [Counter<'a, M::Stat>; 2],
     cursor: Cursor<M::Stat>,
     rest: Pairs<M::Stat>,
@@ -111,7 +127,7 @@ pub(super) struct Bench<'a, M: Measure> {
 }
 
 impl<'a, M: Measure> Bench<'a, M> {
-    pub(super) fn new(measure: &'a M, tables: &'a Tables<'a>, budget: &'a Budget) -> Self {
+    pub(super) fn new(measure: &'a M, tables: &'a Tables<'a, M::Stat>, budget: &'a Budget) -> Self {
         let (sides, scanner, gains) = Default::default();
         let counters = [&tables.stats, &tables.weights].map(|counting| Counter::new(counting, budget));
         let (cursor, rest) = (Cursor::new(&tables.stats), tables.stats.pairs());
@@ -135,15 +151,21 @@ impl<'a, M: Measure> Bench<'a, M> {
         (question, holds): (usize, bool),
         weight: i64,
     ) -> Result<Twigs, Stopped> {
-        let [own, other] = &mut self.sides;
-        own.assign_side(cells, &self.tables.layout().sets[question], holds);
-        other.assign_side(cells, &self.tables.layout().sets[question], !holds);
-        let pairs = if self.cursor.effort(own) <= self.cursor.effort(other) {
-            self.cursor.move_to(own, &mut self.counters[0])?
-        } else {
-            self.rest.assign_rest(whole, self.cursor.move_to(other, &mut self.counters[0])?);
-            &self.rest
-        };
+        let (Tables { stats, landmarks, .. }, counter) = (self.tables, &mut self.counters[0]);
+        for (side, holds) in self.sides.iter_mut().zip([false, true]) {
+            side.assign_side(cells, &stats.layout.sets[question], holds);
+        }
+        let efforts = self.sides.each_ref().map(|side| self.cursor.effort(side));
+        let mut counted = efforts[1] < efforts[0];
+        if let Some(side) = landmarks.nearer_side(question, &self.sides, efforts[0].min(efforts[1])) {
+            self.cursor.copy_from(landmarks.get(question, stats, counter)?);
+            counted = side;
+        }
+        let mut pairs = self.cursor.move_to(&self.sides[usize::from(counted)], counter)?;
+        if counted != holds {
+            self.rest.assign_rest(whole, pairs);
+            pairs = &self.rest;
+        }
         self.scanner.scan(self.measure, pairs, (&self.tables.runs, self.tables.tiers), &mut self.gains);
         Ok(twigs::from_gains(self.measure, &self.gains, weight))
     }

@@ -35,7 +35,7 @@ impl<M: Measure> Worker<'_, M> {
     pub(in super::super) fn boughs(
         &mut self,
         node: &Node<M>,
-        tables: &Tables,
+        tables: &Tables<M::Stat>,
         counted: &Counted<M>,
     ) -> Result<(), Stopped> {
         let (search, survey, weights) = (self.search, &node.survey, &counted.weights);
