@@ -11,6 +11,8 @@ use super::{LANES, Lane, Pairs, Questions, Stats, kernel};
 
 /// Cells counted against one feature at a time, so that their slots stay in cache.
 pub(super) const BATCH: usize = 2048;
+/// Second features counted at a time, so that their bins stay in the nearest cache.
+const TILE: usize = 4;
 
 /// For each cell and feature, the last question that holds, or a spare slot past the questions.
 pub(super) struct Slots {
@@ -46,6 +48,8 @@ pub(super) struct Histogram<L> {
     bins: Vec<L>,
     batch: Vec<u16>,
     terms: Vec<(usize, L)>,
+    /// For each term, where its row of bins starts, and its value.
+    rows: Vec<(usize, L)>,
 }
 
 impl<L: Lane> Histogram<L> {
@@ -70,13 +74,32 @@ impl<L: Lane> Histogram<L> {
             }
         }
         for first in 0..features {
-            for (slots, &(start, value)) in self.batch.chunks_exact(features).zip(&self.terms) {
-                let row = &mut self.bins[(start + slots[first] as usize) * side..][..side];
-                for &second in &slots[first..] {
-                    row[second as usize] = row[second as usize].plus(value);
-                }
+            self.rows.clear();
+            let slots = self.batch.chunks_exact(features).zip(&self.terms);
+            self.rows.extend(
+                slots.map(|(slots, &(start, value))| ((start + slots[first] as usize) * side, value)),
+            );
+            let mut second = first;
+            while second < features {
+                second += match features - second {
+                    TILE.. => self.count_tile::<TILE>(features, second),
+                    2.. => self.count_tile::<2>(features, second),
+                    _ => self.count_tile::<1>(features, second),
+                };
             }
         }
+    }
+
+    /// Counts the batch against `N` features from `second` on, and returns `N`.
+    fn count_tile<const N: usize>(&mut self, features: usize, second: usize) -> usize {
+        let bins = &mut self.bins[..];
+        for (slots, &(row, value)) in self.batch.chunks_exact(features).zip(&self.rows) {
+            for &slot in &slots[second..second + N] {
+                let bin = &mut bins[row + slot as usize];
+                *bin = bin.plus(value);
+            }
+        }
+        N
     }
 
     /// Adds what was counted to the table.
