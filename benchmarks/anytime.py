@@ -13,9 +13,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import harness
 import numpy as np
 from numpy.typing import NDArray
+
+import harness
 
 BINARY = [
     "vote",

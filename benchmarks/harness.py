@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import multiprocessing
 import os
 import statistics
 import subprocess
@@ -74,6 +75,34 @@ def timed(work: Callable[[], object]) -> float:
         work()
         times.append(time.perf_counter() - start)
     return sorted(times)[len(times) // 2]
+
+
+def timed_fit(
+    make: Callable[[], Any], fit: Callable[[Any], object], score: Callable[[Any], float], patience: float
+) -> tuple[float, float | None]:
+    """The seconds of a peer's `fit` and its model's score, or `patience` and None if it takes longer."""
+    receiver, sender = multiprocessing.Pipe(duplex=False)
+
+    def work() -> None:
+        models = [make()]
+        sender.send("ready")
+
+        def once() -> None:
+            fit(models[0])
+            models.insert(0, make())
+
+        seconds = timed(once)
+        sender.send("fitted")
+        sender.send((seconds, score(models[1])))
+
+    child = multiprocessing.get_context("fork").Process(target=work)
+    child.start()
+    sender.close()
+    receiver.recv()
+    result = receiver.recv() and receiver.recv() if receiver.poll(patience + 0.3) else (patience, None)
+    child.kill()
+    child.join()
+    return result
 
 
 def keep_repeating(times: Sequence[float]) -> bool:

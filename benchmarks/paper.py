@@ -13,8 +13,9 @@ import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-import harness
 import numpy as np
+
+import harness
 import workloads
 
 SAMPLES = (20_000, 2_000_000)

@@ -6,15 +6,16 @@ generated workloads run.
 
 import argparse
 import fnmatch
-import multiprocessing
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import harness
 import numpy as np
 import pandas as pd
+
+import harness
 import workloads
 
 BINARY = {
@@ -61,32 +62,6 @@ def greedy(depth: int) -> Any:
     return DecisionTreeClassifier(max_depth=depth)
 
 
-def fit(peer: Peer, depth: int, x: Any, y: Any, patience: float) -> tuple[float, int | None]:
-    """The seconds of `fit` and the tree's errors, or `patience` and None if it takes longer."""
-    receiver, sender = multiprocessing.Pipe(duplex=False)
-
-    def work() -> None:
-        models = [peer(depth)]
-        sender.send("ready")
-
-        def once() -> None:
-            models[0].fit(x, y)
-            models.insert(0, peer(depth))
-
-        seconds = harness.timed(once)
-        sender.send("fitted")
-        sender.send((seconds, int((np.asarray(models[1].predict(x)) != y).sum())))
-
-    child = multiprocessing.get_context("fork").Process(target=work)
-    child.start()
-    sender.close()
-    receiver.recv()
-    result = receiver.recv() and receiver.recv() if receiver.poll(patience + 0.3) else (patience, None)
-    child.kill()
-    child.join()
-    return result
-
-
 def compare(
     options: argparse.Namespace, path: Path, depth: int, cuts: object, peers: list[Peer]
 ) -> list[float]:
@@ -97,10 +72,16 @@ def compare(
     flags = ["--engine", "search", "--max-depth", depth, "--cuts", cuts, "--time-limit", 600]
     runs = [harness.explain(options.binary, path, *flags, "--threads", threads) for threads in (1, 2)]
     assert all(run.report["complete"] for run in runs)
+
+    def errors_of(model: Any) -> int:
+        return int((np.asarray(model.predict(x)) != y).sum())
+
     best, name, errors = options.patience, "none", None
     for peer in peers:
         # A peer only matters while it could still be the fastest.
-        seconds, found = fit(peer, depth, x, y, best)
+        seconds, found = harness.timed_fit(
+            partial(peer, depth), lambda model: model.fit(x, y), errors_of, best
+        )
         if found is not None and seconds < best:
             best, name, errors = seconds, peer.__name__, found
     ratios = [best / run.seconds for run in runs]
