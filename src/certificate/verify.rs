@@ -176,7 +176,7 @@ fn limits_in_words(problem: &Problem) -> String {
         max_rule_length.map(|most| format!("at most {most} literals a rule")),
         problem.counts_rules().then(|| "the cost counts rules".into()),
     ];
-    format!("each {} of {}", class.name(), limits.into_iter().flatten().join(", "))
+    format!("each {}: {}", class.name(), limits.into_iter().flatten().join(", "))
 }
 
 fn trusted(checks: &Checks) -> Vec<String> {

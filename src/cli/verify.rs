@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use paretree_model::Budget;
 
-use super::{INCOMPLETE, Printer, interrupt, tell};
+use super::{INCOMPLETE, Printer, interrupt};
 use crate::certificate::{Checks, Failure, Steps, verify};
 use crate::report::Report;
 use crate::{Error, Result};
@@ -47,18 +47,12 @@ impl Verify {
     }
 }
 
-/// Names what a run left uncertified, even when it is quiet.
+/// Sums up the certificate of a run, whose gaps have had their warnings.
 pub(super) fn tell_steps(report: &Report, steps: &Steps, out: &Path, printer: &mut Printer) {
     let (all, open) = (steps.0.len(), steps.uncertified().count());
-    steps.uncertified().for_each(|step| tell("warning: ", &step.to_string()));
-    let is_complete = report.fronts().all(|front| front.complete);
-    if !is_complete {
-        tell("warning: ", "the front is not complete, so a certificate covers only its lower bounds");
-    }
-    if open > 0 || !is_complete {
+    if open > 0 || report.fronts().any(|front| !front.complete) {
         printer.status = INCOMPLETE;
     }
-    let check =
-        if open < all { format!(" To check them: paretree verify {}", out.display()) } else { String::new() };
-    printer.note(&format!("Certified {} of {all} steps.{check}", all - open));
+    let check = (open < all).then(|| format!(" To check them: paretree verify {}", out.display()));
+    printer.note(&format!("Certified {} of {all} steps.{}", all - open, check.unwrap_or_default()));
 }

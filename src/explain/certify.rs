@@ -1,6 +1,6 @@
 //! Follows a run with its certificate, within the one time limit.
 
-use super::{Context, Outcome};
+use super::{Context, Event, Outcome};
 use crate::spec::Config;
 use crate::{Result, certificate};
 
@@ -18,5 +18,9 @@ pub(super) fn after(context: Context, explain: impl FnOnce(Context) -> Result<Ou
     let outcome = explain(Context { config: &hurried, ..context })?;
     let proving = budget.within(kept + outcome.round.time_left);
     let steps = certificate::certify(&outcome.round, out, &proving, observer)?;
+    steps.uncertified().for_each(|step| observer(Event::Warning(&step.to_string())));
+    if outcome.report.fronts().any(|front| !front.complete) {
+        observer(Event::Warning("the front is not complete, so a certificate covers only its lower bounds"));
+    }
     Ok(Outcome { certified: Some(steps), interrupted: budget.is_interrupted(), ..outcome })
 }
