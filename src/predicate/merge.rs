@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
 use super::Vocabulary;
-use super::route::Router;
+use super::route::{Indexed, Router};
 use super::vocabulary::Ladder;
 use crate::Result;
 use crate::table::{Samples, Table, Texts};
@@ -80,7 +80,11 @@ impl Vocabulary {
 
     /// The key of each row, end to end.
     fn keys(&self, inputs: &Table, slots: &[Slot], words: usize) -> Result<Vec<u64>> {
-        let routers = self.ladders.iter().map(|ladder| Router::new(&ladder.predicate, inputs));
+        let indexed = Indexed::new(inputs);
+        let routers = self
+            .ladders
+            .iter()
+            .map(|Ladder { predicate, .. }| Router::new(predicate, indexed.values(predicate)?));
         let routers: Vec<Router> = routers.collect::<Result<_>>()?;
         let mut keys = vec![0; inputs.rows * words];
         keys.par_chunks_mut(BLOCK * words).enumerate().for_each(|(block, keys)| {

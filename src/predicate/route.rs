@@ -6,7 +6,7 @@ use std::ops::Range;
 use paretree_model::Branch;
 use rustc_hash::FxHashMap;
 
-use super::{Expression, Predicate, Test, fault_in};
+use super::{Predicate, Test, fault_in};
 use crate::Result;
 use crate::table::{ColumnType, Table, Values, composed, iso_date};
 
@@ -24,23 +24,38 @@ pub struct Branches {
 impl Predicate {
     /// The branch of every row.
     pub fn branches(&self, table: &Table) -> Result<Branches> {
-        let router = Router::new(self, table)?;
+        let router = Router::new(self, self.values(table)?)?;
         let mut of_row = vec![0; table.rows];
         router.each(0..table.rows, of_row.iter_mut(), |slot, branch| *slot = branch);
         Ok(Branches { of_row, unseen: router.unseen(), missing: router.values.missing() })
     }
+
+    /// The values of its column or derived feature.
+    fn values<'a>(&self, table: &'a Table) -> Result<Cow<'a, Values>> {
+        Ok(match &self.expression {
+            Some(expression) => Cow::Owned(Values::Numbers(expression.evaluate(table)?.into())),
+            None => Cow::Borrowed(&table.column(&self.column)?.values),
+        })
+    }
 }
 
-/// The values of a column, or of the derived feature with that name.
-pub(super) fn values<'a>(
-    name: &str,
-    derived: Option<&Expression>,
-    table: &'a Table,
-) -> Result<Cow<'a, Values>> {
-    Ok(match derived {
-        Some(expression) => Cow::Owned(Values::Numbers(expression.evaluate(table)?.into())),
-        None => Cow::Borrowed(&table.column(name)?.values),
-    })
+/// A table with its columns by name, so that a predicate for each does not take columns squared.
+pub(super) struct Indexed<'a> {
+    pub table: &'a Table,
+    columns: FxHashMap<&'a str, &'a Values>,
+}
+
+impl<'a> Indexed<'a> {
+    pub fn new(table: &'a Table) -> Self {
+        let columns = table.columns.iter().rev().map(|column| (column.name.as_str(), &column.values));
+        Self { table, columns: columns.collect() }
+    }
+
+    /// The values that a predicate tests.
+    pub fn values(&self, predicate: &Predicate) -> Result<Cow<'a, Values>> {
+        let plain = self.columns.get(predicate.column.as_str()).filter(|_| predicate.expression.is_none());
+        plain.map_or_else(|| predicate.values(self.table), |&values| Ok(Cow::Borrowed(values)))
+    }
 }
 
 /// A predicate, made ready for one table.
@@ -56,8 +71,7 @@ pub(super) struct Router<'a> {
 }
 
 impl<'a> Router<'a> {
-    pub fn new(predicate: &'a Predicate, table: &'a Table) -> Result<Self> {
-        let values = values(&predicate.column, predicate.expression.as_ref(), table)?;
+    pub fn new(predicate: &'a Predicate, values: Cow<'a, Values>) -> Result<Self> {
         let (mut cuts, mut of_name, mut of_number) = (None, Vec::new(), FxHashMap::default());
         let wants_dates = predicate.kind == Some(ColumnType::Date);
         match (&predicate.test, &*values) {

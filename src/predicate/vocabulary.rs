@@ -11,7 +11,8 @@ use sha2::{Digest, Sha256};
 
 use super::cuts::{Cuts, Histogram};
 use super::declared::{Open, Wish};
-use super::{Predicate, Test, Wishes, fault_in, route};
+use super::route::Indexed;
+use super::{Predicate, Test, Wishes, fault_in};
 use crate::table::{ColumnType, Numbers, Table, Texts, Values, composed, quoted};
 use crate::{Error, Result, limits};
 
@@ -54,7 +55,8 @@ impl Vocabulary {
         }
         let every_column = wishes.declared.is_empty().then(|| every_column(inputs, wishes));
         let list = every_column.as_ref().unwrap_or(&wishes.declared);
-        let ladders_of = |wish| ladders(wish, inputs, wishes.cuts);
+        let indexed = Indexed::new(inputs);
+        let ladders_of = |wish| ladders(wish, &indexed, wishes.cuts);
         let found: Vec<Result<Vec<Ladder>>> = list.par_iter().map(ladders_of).collect();
         let mut ladders: Vec<Ladder> =
             found.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
@@ -166,12 +168,15 @@ fn every_column(inputs: &Table, wishes: &Wishes) -> Vec<Wish> {
     offered.map(|column| (&column.name, None)).chain(derived).map(wish).collect()
 }
 
-fn ladders(wish: &Wish, inputs: &Table, cuts: Cuts) -> Result<Vec<Ladder>> {
+fn ladders(wish: &Wish, inputs: &Indexed, cuts: Cuts) -> Result<Vec<Ladder>> {
     let Wish { predicate, open } = wish;
     if *open != Open::Tests {
-        return Ok(vec![Ladder { kind: FeatureKind::Multiway, predicate: settle_declared(wish, inputs)? }]);
+        return Ok(vec![Ladder {
+            kind: FeatureKind::Multiway,
+            predicate: settle_declared(wish, inputs.table)?,
+        }]);
     }
-    let values = route::values(&predicate.column, predicate.expression.as_ref(), inputs)?;
+    let values = inputs.values(predicate)?;
     let kind = Some(values.kind()).filter(|kind| matches!(kind, ColumnType::Date | ColumnType::Boolean));
     let template = Predicate { kind, ..predicate.clone() };
     let mut ladders = match &*values {

@@ -98,8 +98,9 @@ impl Table {
             self.clone_from(other);
             return Ok(());
         }
-        for column in &mut self.columns {
-            column.append(other.column(&column.name)?)?;
+        for (position, column) in self.columns.iter_mut().enumerate() {
+            let in_place = other.columns.get(position).filter(|more| more.name == column.name);
+            column.append(in_place.map_or_else(|| other.column(&column.name), Ok)?)?;
         }
         self.rows += other.rows;
         Ok(())
