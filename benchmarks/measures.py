@@ -151,12 +151,22 @@ def numbers(inputs: pd.DataFrame, depth: int) -> Iterator[tuple[str, Case]]:
         Case(
             inputs.assign(event=events.astype(int), time=times),
             ["--measure", "survival", "--event", "event"],
-            lambda: pystreed.STreeDSurvivalAnalysis(max_depth=depth),
+            lambda: survival_tree(depth),
             lambda model: model.fit(x, outcome),
             deviance,
             last_loss,
         ),
     )
+
+
+def survival_tree(depth: int) -> Any:
+    """pystreed 1.4.0 indexes a list with NumPy's booleans, which recent NumPy refuses."""
+    model = pystreed.STreeDSurvivalAnalysis(max_depth=depth)
+    baseline = model._compute_baseline_cumulative_hazard_function
+    model._compute_baseline_cumulative_hazard_function = lambda events, times: baseline(
+        events.tolist(), times
+    )
+    return model
 
 
 def cases(data: Path | None) -> Iterator[tuple[str, str, int, Case]]:

@@ -7,7 +7,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use paretree_model::{FeatureKind, Stopped};
+use paretree_model::{Cost, FeatureKind, Stopped};
 
 use super::Search;
 use super::measure::{Bounds, Measure};
@@ -56,6 +56,21 @@ impl Interval {
             rank += interval.positions.len() as Rank;
         }
         intervals
+    }
+
+    /// Whether even the smallest failing side and the smallest holding side together lose too much.
+    fn is_hopeless<M: Measure>(&self, search: &Search<M>, node: &Node<M>, cost: Cost) -> bool {
+        if search.measure.bounds() == Bounds::None {
+            return false;
+        }
+        let [failing, holding] =
+            [(self.positions.start, false), (self.positions.end - 1, true)].map(|smallest| {
+                let mut bound = node.survey.side(search, smallest, node.depth - 1).bound();
+                self.raise(search, node, smallest, &mut bound);
+                bound
+            });
+        let price = search.grading.price(cost, node.survey.weight.presence);
+        !node.ceiling(search, self.rank).admits(price.grade, [&failing, &holding], M::JOIN)
     }
 
     /// Raises the bound for one side of any threshold whose side includes that of `position`.
@@ -112,44 +127,21 @@ impl<M: Measure> Worker<'_, M> {
         interval: Interval,
     ) -> Result<[Option<Interval>; 2], Stopped> {
         let (search, Range { start, end }) = (self.search, interval.positions.clone());
-        let ceiling = node.ceiling(search, interval.rank);
         let cost = search.questions.problem.features()[interval.feature].cost;
         if search.questions.is_wide(interval.feature) {
-            let split = Split::new(search, node, cost, (start..end).map(|position| (position, true)));
-            split
-                .map(|mut split| self.try_split(node, &mut split, (ceiling, 0), interval.rank))
-                .transpose()?;
+            if let Some(mut split) =
+                Split::new(search, node, cost, (start..end).map(|position| (position, true)))
+            {
+                self.try_split(node, &mut split, (node.ceiling(search, interval.rank), 0), interval.rank)?;
+            }
             return Ok([None, None]);
         }
-        if end - start > 1 && search.measure.bounds() >= Bounds::Monotone {
-            let [failing, holding] = [(start, false), (end - 1, true)].map(|smallest| {
-                let mut bound = node.survey.side(search, smallest, node.depth - 1).bound();
-                interval.raise(search, node, smallest, &mut bound);
-                bound
-            });
-            let price = search.grading.price(cost, node.survey.weight.presence);
-            if !ceiling.admits(price.grade, [&failing, &holding], M::JOIN) {
-                return Ok([None, None]);
-            }
+        if end - start > 1 && interval.is_hopeless(search, node, cost) {
+            return Ok([None, None]);
         }
-        let sweeps = search.measure.bounds() == Bounds::None
-            || search.tables.as_ref().is_some_and(|tables| tables.favour_sweeps);
-        let pivot = pivot(start..end, sweeps);
-        let holding_weight = node.survey.side_weight(pivot, true).weight;
-        let mut edge = None;
-        if let Some(mut split) = Split::new(search, node, cost, [(pivot, false), (pivot, true)].into_iter()) {
-            split
-                .sides
-                .iter_mut()
-                .for_each(|side| interval.raise(search, node, (pivot, side.holds), &mut side.bound));
-            // Sides solved only as far as this split needs would say nothing about its neighbours.
-            let reach =
-                node.survey.side_weight(start, true).weight - node.survey.side_weight(end - 1, true).weight;
-            let slack = if search.measure.bounds() == Bounds::Similar && !sweeps { reach / 6 } else { 0 };
-            if self.try_split(node, &mut split, (ceiling, slack), interval.rank)? && end - start > 1 {
-                edge = Some(Arc::new(Edge { holding_weight, bounds: split.into_bounds() }));
-            }
-        }
+        let pivot = pivot(start..end, search.sweeps());
+        let is_ruled_out = node.rules_out(search, (cost, pivot), interval.rank);
+        let edge = if is_ruled_out { None } else { self.try_pivot(node, &interval, (cost, pivot))? };
         let Interval { feature, rank, edges: [below, above], .. } = interval;
         let part = |positions: Range<usize>, rank, edges| {
             (!positions.is_empty()).then_some(Interval { feature, positions, rank, edges })
@@ -158,5 +150,39 @@ impl<M: Measure> Worker<'_, M> {
             part(start..pivot, rank + 1, [below.clone(), edge.clone().or(above.clone())]),
             part(pivot + 1..end, rank + 1 + (pivot - start) as Rank, [edge.or(below), above]),
         ])
+    }
+
+    /// Returns what the split tells about the rest of its interval.
+    fn try_pivot(
+        &mut self,
+        node: &Node<M>,
+        interval: &Interval,
+        (cost, pivot): (Cost, usize),
+    ) -> Result<Option<Arc<Edge>>, Stopped> {
+        let (search, positions) = (self.search, &interval.positions);
+        let Some(mut split) = Split::new(search, node, cost, [(pivot, false), (pivot, true)].into_iter())
+        else {
+            return Ok(None);
+        };
+        for side in &mut split.sides {
+            interval.raise(search, node, (pivot, side.holds), &mut side.bound);
+        }
+        // Sides solved only as far as this split needs would say nothing about its neighbours.
+        let holding = |position| node.survey.side_weight(position, true).weight;
+        let is_bisecting = search.measure.bounds() == Bounds::Similar && !search.sweeps();
+        let slack =
+            if is_bisecting { (holding(positions.start) - holding(positions.end - 1)) / 6 } else { 0 };
+        let is_informed =
+            self.try_split(node, &mut split, (node.ceiling(search, interval.rank), slack), interval.rank)?;
+        let edge = || Arc::new(Edge { holding_weight: holding(pivot), bounds: split.into_bounds() });
+        Ok((is_informed && positions.len() > 1).then(edge))
+    }
+}
+
+impl<M: Measure> Search<'_, M> {
+    /// Whether thresholds are taken in order instead of by bisection.
+    fn sweeps(&self) -> bool {
+        self.measure.bounds() == Bounds::None
+            || self.tables.as_ref().is_some_and(|tables| tables.favour_sweeps)
     }
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Mutex;
 
-use paretree_model::Stopped;
+use paretree_model::{Cost, Stopped};
 
 use super::Search;
 use super::cache::{Path, lock};
@@ -63,6 +63,24 @@ impl<M: Measure> Node<M> {
         if tree.loss < progress.ceiling.at(tree.price.grade) {
             progress.best.offer(tree, rank);
         }
+    }
+
+    /// Whether a two-way split below the root has nothing to offer, where its survey says all there is
+    /// to know. Most splits of a problem that is not plain end here, so this avoids building them.
+    #[inline]
+    pub(super) fn rules_out(&self, search: &Search<M>, (cost, position): (Cost, usize), rank: Rank) -> bool {
+        if self.depth != 2 || self.path.len() == 0 || self.survey.counted().is_none() {
+            return false;
+        }
+        let (own, progress) = (search.grading.price(cost, self.survey.weight.presence), lock(&self.progress));
+        self.survey.shallow(search, (position, false)).all(|failing| {
+            self.survey.shallow(search, (position, true)).all(|holding| {
+                let (price, loss) =
+                    (own + failing.price + holding.price, M::JOIN.of(failing.loss, holding.loss));
+                loss >= progress.ceiling.at(price.grade)
+                    || !progress.best.would_keep(&Subtree { price, loss, plan: () }, rank)
+            })
+        })
     }
 
     /// The depth of the deepest tree that could still be kept.

@@ -56,7 +56,7 @@ pub(super) struct Subtree<P = Plan> {
 impl<P> Subtree<P> {
     /// Whether it is at least as good in every way.
     #[inline]
-    fn covers(&self, other: &Self) -> bool {
+    fn covers<Q>(&self, other: &Subtree<Q>) -> bool {
         let (own, theirs) = (self.price, other.price);
         self.loss <= other.loss
             && own.cost <= theirs.cost
@@ -77,9 +77,13 @@ impl<P> Best<P> {
         Self(Vec::new())
     }
 
+    #[inline]
+    pub(super) fn would_keep<Q>(&self, tree: &Subtree<Q>, rank: Rank) -> bool {
+        !self.0.iter().any(|(old, old_rank)| old.covers(tree) && (*old_rank <= rank || !tree.covers(old)))
+    }
+
     pub(super) fn offer(&mut self, tree: Subtree<P>, rank: Rank) {
-        if !self.0.iter().any(|(old, old_rank)| old.covers(&tree) && (*old_rank <= rank || !tree.covers(old)))
-        {
+        if self.would_keep(&tree, rank) {
             self.0.retain(|(old, _)| !tree.covers(old));
             self.0.push((tree, rank));
         }

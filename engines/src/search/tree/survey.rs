@@ -107,24 +107,35 @@ impl<M: Measure> Survey<M> {
         })
     }
 
+    /// The leaf on one side of a candidate, and then each dearer stump that loses less.
+    #[inline]
+    pub(super) fn shallow(
+        &self,
+        search: &Search<M>,
+        (position, holds): (usize, bool),
+    ) -> impl Iterator<Item = Subtree<usize>> {
+        let (Weight { weight, presence }, mut least) = (self.side_weight(position, holds), OPEN);
+        (0..self.margins.gains.tiers()).filter_map(move |tier| {
+            let loss = search.measure.loss(weight, self.margins.gains.at(tier, position, holds));
+            least = loss.filter(|&loss| loss < least)?;
+            let price =
+                tier.checked_sub(1).map(|index| search.grading.price(search.grading.costs[index], presence));
+            Some(Subtree { price: price.unwrap_or_default(), loss: least, plan: tier })
+        })
+    }
+
     /// What is known of one side of a candidate, where trees of this depth are allowed.
     #[inline]
     pub(super) fn side(&self, search: &Search<M>, (position, holds): (usize, bool), depth: u32) -> Solved {
-        let (gains, grading) = (&self.margins.gains, &search.grading);
-        let Weight { weight, presence } = self.side_weight(position, holds);
-        let known_depth = u32::from(gains.tiers() > 1);
-        let (mut trees, mut least) = (SmallVec::new(), OPEN);
-        for tier in 0..if depth == 0 { 1 } else { gains.tiers() } {
-            if let Some(loss) =
-                search.measure.loss(weight, gains.at(tier, position, holds)).filter(|&loss| loss < least)
-            {
-                least = loss;
-                trees.push(match tier.checked_sub(1).map(|index| grading.costs[index]) {
-                    None => Subtree { price: Price::default(), loss, plan: Plan::Leaf },
-                    Some(cost) => {
-                        Subtree { price: grading.price(cost, presence), loss, plan: Plan::Stump(cost) }
-                    }
-                });
+        let (grading, known_depth) = (&search.grading, u32::from(self.margins.gains.tiers() > 1));
+        let mut trees = SmallVec::new();
+        for Subtree { price, loss, plan: tier } in self.shallow(search, (position, holds)) {
+            match tier.checked_sub(1) {
+                None => trees.push(Subtree { price, loss, plan: Plan::Leaf }),
+                Some(index) if depth > 0 => {
+                    trees.push(Subtree { price, loss, plan: Plan::Stump(grading.costs[index]) })
+                }
+                Some(_) => break,
             }
         }
         let is_whole = depth <= known_depth;

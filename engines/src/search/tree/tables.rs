@@ -29,7 +29,11 @@ pub(super) fn allowance<M: Measure>(
     let problem = questions.problem;
     // A table costs questions² to read; a sorted scan costs cells × features².
     let per_feature = questions.len() / problem.features().len().max(1);
-    if questions.len() > MAX_QUESTIONS || per_feature * per_feature > 2 * problem.cells.len().max(512) {
+    let has_pairs = problem.limits.depth() > 1;
+    if !has_pairs
+        || questions.len() > MAX_QUESTIONS
+        || per_feature * per_feature > 2 * problem.cells.len().max(512)
+    {
         return None;
     }
     let channels = measure.channels() + measure.weights().channels();
