@@ -12,6 +12,7 @@ mod error;
 pub mod explain;
 pub mod export;
 pub mod limits;
+pub mod measure;
 pub mod pac;
 pub mod predicate;
 pub mod render;

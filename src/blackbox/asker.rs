@@ -37,6 +37,7 @@ pub(crate) struct Asker<'a> {
 /// The distinct answers, each checked once and then known by its code.
 #[derive(Default)]
 struct Answers {
+    are_numbers: bool,
     codes: FxHashMap<String, u32>,
     texts: Vec<String>,
     declared: Option<FxHashSet<String>>,
@@ -66,6 +67,12 @@ impl<'a> Asker<'a> {
         let answers = Answers { declared, by_input: Some(FxHashMap::default()), ..Answers::default() };
         let pace = Pace::new(options.batch_size, options.timeout());
         Self { black_box, options, budget, observer, store: None, queries: 0, pace, answers }
+    }
+
+    /// Takes any number of different answers, if they are `numeric`.
+    pub fn taking_numbers(mut self, numeric: bool) -> Self {
+        self.answers.are_numbers = numeric;
+        self
     }
 
     /// The answers for the next inputs of a sheet's stream.
@@ -220,7 +227,8 @@ impl Answers {
             Some(declared) if !declared.contains(&key) => "which is not among its declared `labels`",
             Some(_) => "",
             None if key.is_empty() || key == "nan" || answer.contains(['\n', '\r']) => "which is no label",
-            None if self.texts.len() >= limits::LABELS => {
+            None if self.are_numbers && !key.parse().is_ok_and(f64::is_finite) => "which is no number",
+            None if !self.are_numbers && self.texts.len() >= limits::LABELS => {
                 "which is one more than the limit on different labels"
             }
             None => "",

@@ -42,12 +42,12 @@ impl Progress {
             _ if !self.has_bar => {}
             Event::Asking { answered, total } => self.count(ASKING, answered, total),
             Event::Proving { done, total } => self.count(PROVING, done, total),
-            Event::Solving { class, samples, front } => {
+            Event::Solving { class, samples, whole, front } => {
                 let bar = self.bar(SOLVING);
                 let proven = front.points().iter().filter(|point| front.is_optimal(point)).count();
                 let (class, points) = (class.name(), front.points().len());
                 bar.set_prefix(format!("{class}s on {samples} samples: {points} found, {proven} proven"));
-                bar.set_message(staircase(front, samples));
+                bar.set_message(staircase(front, whole));
             }
         }
     }
@@ -89,10 +89,10 @@ impl Drop for Progress {
 }
 
 /// The cost and correctness of some points, the last among them. A `?` marks one that is not proven.
-fn staircase(front: &Front, samples: usize) -> String {
+fn staircase(front: &Front, whole: f64) -> String {
     let points = front.points();
     let shown = points.iter().rev().step_by(points.len().div_ceil(SHOWN_POINTS)).rev().map(|point| {
-        let percent = 100.0 - 100.0 * point.loss as f64 / samples as f64;
+        let percent = 100.0 - 100.0 * point.loss as f64 / whole.max(1.0);
         format!("{}:{percent:.1}%{}", point.cost, if front.is_optimal(point) { "" } else { "?" })
     });
     format!("cost {}", shown.format(" "))

@@ -30,8 +30,10 @@ pub enum Event<'a> {
     Solving {
         /// The class.
         class: Class,
-        /// The number of samples that its losses refer to.
+        /// The number of samples.
         samples: usize,
+        /// The loss at which correctness is 0.
+        whole: f64,
         /// The front so far.
         front: &'a Front,
     },

@@ -52,6 +52,11 @@ pub(super) fn explain(context: Context, samples: Samples, label: Option<String>)
     let round = Solver::new(context).solve(samples, vocabulary, 1)?;
     let interrupted = context.budget.is_interrupted();
     let mut report = record::report(config, &round, label, None)?;
+    if round.task.is_some() {
+        fresh.map_or(Ok(()), |(fresh, _)| report.hold_out(&fresh))?;
+        record::write(config, &report)?;
+        return Ok(Outcome { report, round, saved: None, interrupted });
+    }
     let evidence = claims::evidence(config, &round, false);
     let guarantee =
         plan.guarantee(&evidence).map(|claim| Guarantee { assumes_independent_rows: true, ..claim });
@@ -82,8 +87,10 @@ pub(super) fn sizing(context: Context, samples: Samples, _: Option<String>) -> R
 }
 
 pub(super) fn problem(context: Context, samples: Samples, label: Option<String>) -> Result<Problem> {
-    let (samples, _) = set_aside(context, samples, label.as_deref())?;
-    Ok(context.config.problem(context.choose(&samples.inputs)?.merge(&samples)?, &context.config.classes[0]))
+    let (mut samples, _) = set_aside(context, samples, label.as_deref())?;
+    let vocabulary = context.choose(&samples.inputs)?;
+    let (merged, _) = crate::measure::merge(context.config, &mut samples, &vocabulary)?;
+    Ok(context.config.problem(merged, &context.config.classes[0]))
 }
 
 fn universe(context: Context, vocabulary: &Vocabulary, samples: &Samples, grid: u64) -> Universe {

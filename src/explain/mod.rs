@@ -147,11 +147,17 @@ impl<'a> Job<'a> {
 
     /// The samples that the fixed bound asks for. No query is made.
     pub fn sizing(self) -> Result<Sizing> {
+        if !self.config.measure.is_plain() {
+            return Err(Error::Input(record::NO_BOUND.into()));
+        }
         self.run(labelled::sizing, queried::sizing)
     }
 
     /// The problem of the first class. A black box is asked for as many samples as the fixed bound needs.
     pub fn problem(self) -> Result<Problem> {
+        if !self.config.measure.is_weighted_errors() {
+            return Err(Error::Input("an instance is for accuracy or balanced accuracy, with or without weights, and with no --group or --cost-per-sample".into()));
+        }
         self.run(labelled::problem, queried::problem)
     }
 

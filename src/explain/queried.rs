@@ -25,7 +25,7 @@ pub(super) fn problem(context: Context, subject: Subject) -> Result<Problem> {
     with_session(context, subject, |session, mut scope| {
         let spent = session.refine(&mut scope)?;
         let (plan, labels) = (session.plan(&scope, spent)?, expected_labels(context));
-        let samples = match session.whole_pool(&plan) {
+        let mut samples = match session.whole_pool(&plan) {
             Some(pool) => session.label_pool(pool)?,
             None => {
                 let fixed = claims::sizing(context.config, plan.universe.clone(), labels).samples as u64;
@@ -35,7 +35,8 @@ pub(super) fn problem(context: Context, subject: Subject) -> Result<Problem> {
                 session.extend(&mut series, &mut Table::default(), count)?
             }
         };
-        let merged = session.vocabulary(&scope, &samples)?.merge(&samples)?;
+        let vocabulary = session.vocabulary(&scope, &samples)?;
+        let (merged, _) = crate::measure::merge(context.config, &mut samples, &vocabulary)?;
         session.asker.store.as_ref().map_or(Ok(()), Store::finish)?;
         Ok(context.config.problem(merged, &context.config.classes[0]))
     })
@@ -58,14 +59,22 @@ impl Session<'_> {
         let mut report =
             record::report(config, &round, config.label.clone(), subject.black_box.fingerprint())?;
         let evidence = claims::evidence(config, &round, true);
+        if is_exact && round.task.is_some() {
+            report.claims.no_guarantee =
+                Some("none is needed for the pool, since every row of it was labelled".into());
+        }
         if is_exact {
-            claims::set_guarantee(&mut report, exact_guarantee(&evidence));
+            if round.task.is_none() {
+                claims::set_guarantee(&mut report, exact_guarantee(&evidence));
+            }
             if config.sampling.validate.is_some() {
                 self.context.note("--validate is skipped: every row of the pool has its label already");
             }
         } else {
-            claims::set_guarantee(&mut report, plan.guarantee(&evidence));
-            claims::set_intervals(&mut report, &evidence, &plan.universe, config.sampling.delta());
+            if round.task.is_none() {
+                claims::set_guarantee(&mut report, plan.guarantee(&evidence));
+                claims::set_intervals(&mut report, &evidence, &plan.universe, config.sampling.delta());
+            }
             match self.validate(&scope, &mut report) {
                 Err(Error::Interrupted(_)) => {}
                 validated => validated?,
@@ -84,7 +93,10 @@ impl Session<'_> {
         let context = self.context;
         let mut most = plan.most_samples(expected_labels(context));
         let limit = if plan.may_stop_early() { "at most " } else { "" };
-        let labels = if plan.depends_on_labels() && context.config.sampling.labels().is_none() {
+        let labels = if plan.depends_on_labels()
+            && context.config.measure.is_plain()
+            && context.config.sampling.labels().is_none()
+        {
             ", if the black box has two labels"
         } else {
             ""
@@ -100,6 +112,10 @@ impl Session<'_> {
             context.note("no saved answer was drawn for these predicates and limits, so the guarantee needs fresh ones");
         }
         let mut samples = self.extend(&mut series, &mut Table::default(), plan.first_round())?;
+        if !context.config.measure.is_plain() {
+            let vocabulary = self.vocabulary(scope, &samples)?;
+            return self.solver.solve(samples, vocabulary, 1);
+        }
         loop {
             let count = samples.inputs.rows as u64;
             let is_last = count >= plan.most_samples(samples.labels.names.len());
@@ -128,6 +144,9 @@ impl Session<'_> {
         let Some(count) = options.validate else { return Ok(()) };
         let mut series = self.series(&format!("validation-{}", scope.hash(self.context)))?;
         let fresh = self.extend(&mut series, &mut Table::default(), count)?;
+        if report.scoring.is_some() {
+            return report.hold_out(&fresh);
+        }
         claims::set_fresh_intervals(report, &fresh, IntervalSource::Validation, options.delta())
     }
 }

@@ -13,6 +13,9 @@ use crate::report::{Findings, Report, Run, write_folder};
 use crate::spec::Config;
 use crate::table::{Samples, Values};
 
+pub(super) const NO_BOUND: &str = "the bounds on new inputs hold only for plain accuracy, with no weights, groups or \
+    costs per sample; --holdout, --test or --validate scores the models on fresh samples";
+
 /// The report, as yet without claims.
 pub(super) fn report(
     config: &Config,
@@ -21,7 +24,7 @@ pub(super) fn report(
     command_hash: Option<String>,
 ) -> Result<Report> {
     let samples_hash = hash(&round.samples);
-    let mut report = Report::assemble(Findings {
+    let findings = Findings {
         samples: &round.samples,
         repeats: None,
         label,
@@ -35,7 +38,13 @@ pub(super) fn report(
             command_hash,
             ..Run::default()
         },
-    })?;
+    };
+    if let Some(task) = &round.task {
+        let mut report = Report::assemble_for(findings, Some(task))?;
+        report.claims.no_guarantee = Some(NO_BOUND.into());
+        return Ok(report);
+    }
+    let mut report = Report::assemble(findings)?;
     if let Some(max_loss) = round.max_loss(config) {
         report.restrict(max_loss);
     }

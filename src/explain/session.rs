@@ -38,7 +38,8 @@ pub(super) fn with_session<T>(
     let mut source = subject.source(context)?;
     observer(Event::Started);
     let scope = Scope::new(context, &mut source)?;
-    let asker = Asker::new(subject.black_box, &config.sampling, budget, observer);
+    let asker = Asker::new(subject.black_box, &config.sampling, budget, observer)
+        .taking_numbers(config.measure.is_numeric());
     let mut session = Session { context, source, asker, solver: Solver::new(context) };
     session.plan(&scope, 0)?;
     session.asker.store = subject.store(context, &session.source)?;
@@ -109,6 +110,9 @@ impl<'a> Session<'a> {
     /// Notes on spellings are repeated only if there are more than the answers `had`.
     fn labels(&self, answers: &Texts, had: usize) -> Result<Texts> {
         let unfit = |error| Error::BlackBox(format!("the black box's answers cannot be used: {error}"));
+        if self.context.config.measure.is_numeric() {
+            return table::numeric_labels(answers).map_err(unfit);
+        }
         let (labels, notes) = table::labels(answers).map_err(unfit)?;
         notes.iter().filter(|_| answers.names.len() > had).for_each(|note| self.context.note(note));
         Ok(labels)

@@ -115,6 +115,7 @@ impl Scope {
                 &drawn.table
             }
         };
+        crate::measure::check_inputs(context.config, inputs)?;
         let vocabulary = context.choose(inputs)?;
         let follows_samples = context.config.predicates.cuts == Cuts::All
             && source.pool_rows().is_none()
@@ -155,7 +156,7 @@ impl Scope {
             ));
         }
         let bound = match (options.sampling.unwrap_or_default(), claims::fixed_bound(config)) {
-            (Sampling::Sequential, Bound::Agnostic) => Bound::Sequential,
+            (Sampling::Sequential, Bound::Agnostic) if config.measure.is_plain() => Bound::Sequential,
             (_, fixed) => fixed,
         };
         let epsilon = if allowed.is_some() { options.epsilon } else { Some(options.epsilon()) };

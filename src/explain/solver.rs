@@ -2,10 +2,12 @@
 
 use std::time::{Duration, Instant};
 
+use paretree_engines::measures::Setting;
 use paretree_model::{Front, Loss, Problem};
 
 use super::{Context, Event};
 use crate::Result;
+use crate::measure::{self, Task};
 use crate::predicate::Vocabulary;
 use crate::spec::Config;
 use crate::table::Samples;
@@ -28,6 +30,8 @@ pub struct Round {
     pub vocabulary: Vocabulary,
     /// Each class, in the order of the configuration.
     pub solved: Vec<Solved>,
+    /// The measure's view of the samples, unless it is plain accuracy.
+    pub task: Option<Task>,
     /// Whether its share of the time, or an interrupt, ended the solving of some class.
     pub was_cut_short: bool,
     /// What was left of the time limit after it.
@@ -53,17 +57,30 @@ impl<'a> Solver<'a> {
     }
 
     /// Takes at most one of so many equal `parts` of the time that is left.
-    pub fn solve(&mut self, samples: Samples, vocabulary: Vocabulary, parts: u32) -> Result<Round> {
+    pub fn solve(&mut self, mut samples: Samples, vocabulary: Vocabulary, parts: u32) -> Result<Round> {
         let config = self.context.config;
-        let merged = vocabulary.merge(&samples)?;
+        let (merged, mut task) = measure::merge(config, &mut samples, &vocabulary)?;
         let mut problems = Vec::new();
         if let Some((last, others)) = config.classes.split_last() {
             problems.extend(others.iter().map(|limits| config.problem(&merged, limits)));
             problems.push(config.problem(merged, last));
         }
-        let (fronts, was_cut_short) = self.explore(problems.iter().collect(), samples.inputs.rows, parts)?;
+        let follows_up = task.as_ref().is_some_and(|task| task.follows_up(config));
+        let parts = if follows_up { 2 * parts } else { parts };
+        let (fronts, was_cut_short) =
+            self.explore(problems.iter().collect(), samples.inputs.rows, task.as_ref(), parts)?;
+        if let Some(task) = task.as_mut().filter(|_| follows_up) {
+            task.follow_up(config, &problems[0], &fronts[0], &self.context.budget.within(self.time_left))?;
+        }
         let solved = problems.into_iter().zip(fronts).map(|(problem, front)| Solved { problem, front });
-        Ok(Round { samples, vocabulary, solved: solved.collect(), was_cut_short, time_left: self.time_left })
+        Ok(Round {
+            samples,
+            vocabulary,
+            solved: solved.collect(),
+            task,
+            was_cut_short,
+            time_left: self.time_left,
+        })
     }
 
     /// Gives the rest of the time to a round that was cut short and turned out to be the last.
@@ -73,7 +90,8 @@ impl<'a> Solver<'a> {
         }
         let mut open: Vec<_> = round.solved.iter_mut().filter(|solved| !solved.front.is_complete()).collect();
         let problems = open.iter().map(|solved| &solved.problem).collect();
-        let (fronts, was_cut_short) = self.explore(problems, round.samples.inputs.rows, 1)?;
+        let (fronts, was_cut_short) =
+            self.explore(problems, round.samples.inputs.rows, round.task.as_ref(), 1)?;
         for (solved, front) in open.iter_mut().zip(fronts) {
             let earlier = std::mem::replace(&mut solved.front, front);
             earlier.points().iter().for_each(|point| _ = solved.front.offer(point.clone()));
@@ -84,16 +102,28 @@ impl<'a> Solver<'a> {
     }
 
     /// Each class gets an equal share of what those before it have left.
-    fn explore(&mut self, problems: Vec<&Problem>, samples: usize, parts: u32) -> Result<(Vec<Front>, bool)> {
+    fn explore(
+        &mut self,
+        problems: Vec<&Problem>,
+        samples: usize,
+        task: Option<&Task>,
+        parts: u32,
+    ) -> Result<(Vec<Front>, bool)> {
         let Context { config, budget, observer } = self.context;
         let (start, time) = (Instant::now(), self.time_left / parts);
         let (mut fronts, mut was_cut_short) = (Vec::new(), false);
+        let whole = task.map_or(samples as f64, |task| task.whole_ticks);
         for problem in &problems {
             let budget =
                 budget.within(time.saturating_sub(start.elapsed()) / (problems.len() - fronts.len()) as u32);
-            let watch =
-                |front: &Front| observer(Event::Solving { class: problem.limits.class, samples, front });
-            let front = paretree_engines::explore(problem, &config.options(problem), &budget, &watch)?;
+            let watch = |front: &Front| {
+                observer(Event::Solving { class: problem.limits.class, samples, whole, front })
+            };
+            let options = &config.options(problem);
+            let front = match task {
+                Some(task) => task.explore(Setting { problem, options, budget: &budget, watch: &watch })?,
+                None => paretree_engines::explore(problem, options, &budget, &watch)?,
+            };
             was_cut_short |= budget.is_spent() && !front.is_complete();
             fronts.push(front);
         }

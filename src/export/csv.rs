@@ -8,19 +8,35 @@ pub(super) fn table(report: &Report, point: &Point) -> Result<Vec<u8>> {
     let failed = |cause: &dyn std::fmt::Display| Error::System(format!("cannot write CSV: {cause}"));
     // Without the byte-order mark, Excel takes UTF-8 for a legacy encoding and garbles `≥`.
     let mut table = csv::Writer::from_writer(Vec::from("\u{feff}"));
-    let header = ["part", "condition", "label", "support", "share", "agreeing", "agreement"];
+    let last: &[&str] = if report.measure.is_numeric() {
+        &["value", "column", "centre", "slope"]
+    } else {
+        &["agreeing", "agreement"]
+    };
+    let header = ["part", "condition", "label", "support", "share"].iter().chain(last);
     table.write_record(header).map_err(|error| failed(&error))?;
     for (index, (leaf, condition)) in point.leaves.iter().zip(Words(report).leaves(&point.model)).enumerate()
     {
-        let row = [
+        let mut row = vec![
             Words::part(index, leaf),
             inert(&condition),
             inert(&leaf.label),
             leaf.samples.to_string(),
             report.share(leaf.samples).to_string(),
-            leaf.agreeing.to_string(),
-            leaf.agreement().map_or(String::new(), |agreement| agreement.to_string()),
         ];
+        match &leaf.fit {
+            Some(fit) => {
+                let line = fit
+                    .trend
+                    .as_ref()
+                    .map(|trend| [inert(&trend.column), trend.centre.to_string(), trend.slope.to_string()]);
+                row.extend([fit.value.to_string()].into_iter().chain(line.unwrap_or_default()));
+            }
+            None => row.extend([
+                leaf.agreeing.to_string(),
+                leaf.agreement().map_or(String::new(), |share| share.to_string()),
+            ]),
+        }
         table.write_record(row).map_err(|error| failed(&error))?;
     }
     table.into_inner().map_err(|error| failed(&error))

@@ -2,7 +2,9 @@
 
 use itertools::Itertools;
 
-use crate::render::{Percent, Style, Words, claim, front_table, model_text, put, status, terminal};
+use crate::render::{
+    Percent, Style, Words, claim, front_table, measure_note, model_text, put, status, terminal,
+};
 use crate::report::{ClassFront, Point, Report};
 
 pub(super) fn section(report: &Report, front: &ClassFront, point: &Point) -> String {
@@ -17,8 +19,18 @@ pub(super) fn section(report: &Report, front: &ClassFront, point: &Point) -> Str
     // An indented block has no fence that a label could close.
     model_text(report, point, Style::Plain).lines().for_each(|line| put!(out, "    {line}\n"));
 
-    let mut rows =
-        vec![["part", "when", "answer", "samples", "share", "agreement"].map(String::from).to_vec()];
+    let mut rows = vec![
+        [
+            "part",
+            "when",
+            "answer",
+            "samples",
+            "share",
+            if report.measure.is_numeric() { "fit" } else { "agreement" },
+        ]
+        .map(String::from)
+        .to_vec(),
+    ];
     for (index, (leaf, condition)) in point.leaves.iter().zip(Words(report).leaves(&point.model)).enumerate()
     {
         rows.push(vec![
@@ -27,7 +39,7 @@ pub(super) fn section(report: &Report, front: &ClassFront, point: &Point) -> Str
             leaf.label.clone(),
             leaf.samples.to_string(),
             Percent::rough(report.share(leaf.samples)).to_string(),
-            leaf.agreement().map_or(String::new(), |agreement| Percent::rough(agreement).to_string()),
+            Words(report).support(leaf)[1].trim_end_matches(" agree").to_owned(),
         ]);
     }
     put!(out, "\n{}\n", table(&rows));
@@ -35,6 +47,7 @@ pub(super) fn section(report: &Report, front: &ClassFront, point: &Point) -> Str
         put!(out, "- {}\n", literal(&note));
     }
     put!(out, "\n### The front\n\n{}\n", table(&front_table(report, front)));
+    measure_note(report).iter().for_each(|note| put!(out, "{}\n\n", literal(note)));
     put!(out, "{}\n", literal(&claim(&report.claims)));
     if let Some(basis) = &report.claims.intervals {
         put!(out, "\n{}\n", basis.sentence());

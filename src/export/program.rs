@@ -10,7 +10,7 @@ use paretree_model::{Branch, Graph, Model, NodeId, PredicateId, Rule, Rules, Tar
 
 use crate::predicate::{self, Expression, Predicate, Test};
 use crate::render::{Percent, Words, terminal};
-use crate::report::{Point, Report, edges, ranges};
+use crate::report::{Fit, Point, Report, Trend, edges, ranges};
 use crate::table::{
     ColumnType, Dialect, MISSING_NUMBER_WORDS, MISSING_WORDS, date_text, iso_date, unicode_forms,
 };
@@ -29,6 +29,8 @@ pub(super) struct Program<'a> {
     /// Named parts, each of which uses only earlier ones.
     pub steps: Vec<(String, Outcome<'a>)>,
     pub body: Outcome<'a>,
+    /// Whether it answers with numbers.
+    pub is_numeric: bool,
 }
 
 /// A column. A date's variable holds the number YYYYMMDD, and a boolean's its text in lower case.
@@ -40,6 +42,8 @@ pub(super) struct Input {
 
 pub(super) enum Outcome<'a> {
     Label(&'a str),
+    /// Arithmetic that reads alike in every language.
+    Number(String),
     Step(String),
     /// The outcome of the first check that holds, or else the last.
     First(Vec<(Check, Outcome<'a>)>, Box<Outcome<'a>>),
@@ -67,7 +71,7 @@ pub(super) enum Comparison {
 
 impl<'a> Program<'a> {
     pub fn new(report: &'a Report, point: &'a Point) -> Self {
-        let tested = report.tested([&point.model]);
+        let tested = report.needs(point);
         let reading = predicate::reading(&tested, Dialect::default());
         let mut names = Vec::new();
         let input = |(column, &kind): (&String, _)| Input {
@@ -99,9 +103,14 @@ impl<'a> Program<'a> {
             missing: usual.chain(reading.dialect.missing.iter().cloned()).unique().collect(),
             steps: Vec::new(),
             body: Outcome::Label(""),
+            is_numeric: report.measure.is_numeric(),
         };
-        let builder =
-            Builder { program: &program, predicates: &report.predicates, missing: &reading.dialect.missing };
+        let builder = Builder {
+            program: &program,
+            point,
+            predicates: &report.predicates,
+            missing: &reading.dialect.missing,
+        };
         (program.steps, program.body) = match &point.model {
             Model::Tree(graph) | Model::Diagram(graph) => builder.graph(graph),
             Model::List(rules) => (Vec::new(), builder.rules(rules, false)),
@@ -140,6 +149,7 @@ fn variable(column: &str, taken: &mut Vec<String>) -> String {
 
 struct Builder<'a, 'p> {
     program: &'p Program<'a>,
+    point: &'a Point,
     predicates: &'a [Predicate],
     /// The user's own words for a missing value.
     missing: &'p [String],
@@ -167,11 +177,22 @@ impl<'a> Builder<'a, '_> {
         steps: &BTreeMap<NodeId, String>,
     ) -> Outcome<'a> {
         match target {
-            Target::Label(label) => Outcome::Label(label),
+            Target::Label(label) => self.point.fit(label).map_or(Outcome::Label(label), |fit| self.fit(fit)),
             Target::Node(id) => {
                 steps.get(id).cloned().map_or_else(|| self.node(graph, *id, steps), Outcome::Step)
             }
         }
+    }
+
+    fn fit(&self, Fit { value, trend, .. }: &Fit) -> Outcome<'a> {
+        let line = trend.iter().map(|Trend { column, centre, slope }| {
+            let variable = &self.program.input(column).variable;
+            let (plus, minus) = (if *slope < 0.0 { '-' } else { '+' }, if *centre < 0.0 { '+' } else { '-' });
+            let line =
+                format!("{value:?} {plus} {:?} * ({variable} {minus} {:?})", slope.abs(), centre.abs());
+            (Check::Present(variable.clone()), Outcome::Number(line))
+        });
+        first(line.collect(), Outcome::Number(format!("{value:?}")))
     }
 
     fn node(&self, graph: &'a Graph<String>, id: NodeId, steps: &BTreeMap<NodeId, String>) -> Outcome<'a> {

@@ -58,7 +58,7 @@ pub(super) fn module(program: &Program) -> String {
     out.push_str(if has_dates { DATE } else { "" });
     out.push_str(if program.derived.is_empty() { "" } else { ARITHMETIC });
     out.push_str("\n\ndef predict(row):\n");
-    out.push_str("    \"\"\"The label for a mapping from column names to values or their text. None is missing.\"\"\"\n");
+    out.push_str("    \"\"\"The answer for a mapping from column names to values or their text. None is missing.\"\"\"\n");
     for input in &program.inputs {
         let (reader, after) = match input.kind {
             ColumnType::Number => ("number", ""),
@@ -83,6 +83,7 @@ pub(super) fn module(program: &Program) -> String {
 fn outcome(out: &mut String, part: &Outcome, indent: usize) {
     match part {
         Outcome::Label(label) => put!(out, "{:indent$}return {}\n", "", Python::text(label)),
+        Outcome::Number(number) => put!(out, "{:indent$}return {number}\n", ""),
         Outcome::Step(name) => put!(out, "{:indent$}return {name}()\n", ""),
         Outcome::First(cases, otherwise) => {
             for (check, then) in cases {

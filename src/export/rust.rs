@@ -42,8 +42,9 @@ fn greatest(x: f64, y: f64) -> f64 {
 pub(super) fn module(program: &Program) -> String {
     let out = &mut format!("// {}\n\n", program.title);
     input_type(out, program);
-    out.push_str("\n/// The model's label for an input.\n#[allow(unused_variables, clippy::all)]\n");
-    out.push_str("pub fn predict(input: &Input) -> &'static str {\n");
+    out.push_str("\n/// The model's answer for an input.\n#[allow(unused_variables, clippy::all)]\n");
+    let answer = if program.is_numeric { "f64" } else { "&'static str" };
+    put!(out, "pub fn predict(input: &Input) -> {answer} {{\n");
     for Input { variable, kind, .. } in &program.inputs {
         let reading = match kind {
             ColumnType::Number | ColumnType::Date => "",
@@ -57,7 +58,7 @@ pub(super) fn module(program: &Program) -> String {
     }
     for (name, step) in &program.steps {
         // Without `dyn`, a step's type would hold those of all paths below it, and rustc would crawl.
-        put!(out, "    let {name}: &dyn Fn() -> &'static str = &|| {{\n");
+        put!(out, "    let {name}: &dyn Fn() -> {answer} = &|| {{\n");
         outcome(out, step, 8);
         out.push_str("    };\n");
     }
@@ -108,6 +109,7 @@ fn input_type(out: &mut String, program: &Program) {
 fn outcome(out: &mut String, part: &Outcome, indent: usize) {
     match part {
         Outcome::Label(label) => put!(out, "{:indent$}{}\n", "", Rust::text(label)),
+        Outcome::Number(number) => put!(out, "{:indent$}{number}\n", ""),
         Outcome::Step(name) => put!(out, "{:indent$}{name}()\n", ""),
         Outcome::First(cases, otherwise) => {
             put!(out, "{:indent$}", "");

@@ -80,7 +80,7 @@ fn value(program: &Program, Input { column, variable, kind }: &Input) -> String 
 fn outcome(part: &Outcome, indent: usize) -> String {
     match part {
         Outcome::Label(label) => Sql::text(label),
-        Outcome::Step(name) => name.clone(),
+        Outcome::Number(text) | Outcome::Step(text) => text.clone(),
         Outcome::First(cases, otherwise) => {
             let out = &mut String::from("CASE\n");
             for (check, then) in cases {

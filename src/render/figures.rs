@@ -30,6 +30,9 @@ impl Percent {
 
 impl fmt::Display for Percent {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        if self.share < 0.0 {
+            return write!(out, "{:.*}%", self.decimals as usize, 100.0 * self.share);
+        }
         let unit = 10u64.pow(self.decimals);
         let (sign, steps) = match (self.share * (100 * unit) as f64).round() as u64 {
             0 if self.share > 0.0 => ("<", 1),
@@ -72,4 +75,10 @@ pub(super) fn number(value: f64) -> String {
     } else {
         format!("{value:e}")
     }
+}
+
+/// A number rounded to so many significant digits, or to a whole number if that is finer.
+pub(super) fn significant(value: f64, digits: usize) -> String {
+    let is_long = value.abs() >= 10f64.powi(digits as i32) && value.abs() < 1e15;
+    number(if is_long { value.round() } else { format!("{value:.0$e}", digits - 1).parse().unwrap_or(value) })
 }

@@ -1,11 +1,13 @@
 //! Views of a report for people: terminal text, pictures, the plot of the front and the page.
 
 mod condition;
+mod curves;
 mod escape;
 mod figures;
 mod font;
 mod graph_picture;
 mod layout;
+mod measure;
 mod model_text;
 mod page;
 mod palette;
@@ -16,6 +18,7 @@ mod rules_picture;
 mod text;
 mod words;
 
+pub use curves::{fairness_plot, survival_plot};
 pub use escape::terminal;
 pub use figures::Percent;
 pub use model_text::model_text;
@@ -26,9 +29,10 @@ pub use png::png;
 pub use text::{Style, evaluation, point_text, summary};
 pub use words::Words;
 
+pub(crate) use measure::fit_words;
 pub(crate) use page::{frame as page_frame, section as page_section};
 pub(crate) use palette::Palette;
-pub(crate) use text::{claim, front_table, status};
+pub(crate) use text::{claim, front_table, measure_note, status};
 
 /// Appends formatted text to a `String`, which cannot fail.
 macro_rules! put {

@@ -8,21 +8,21 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::figures::Percent;
+use super::figures::{Percent, significant};
 use super::font::{self, Font};
 use super::palette::class_colour;
 use crate::report::{ClassFront, Report};
 use crate::{Error, Result};
 
-const INK: RGBColor = RGBColor(0x1c, 0x24, 0x30);
-const MUTED: RGBColor = RGBColor(0x56, 0x60, 0x70);
-const GRID: RGBColor = RGBColor(0xe6, 0xe9, 0xed);
+pub(super) const INK: RGBColor = RGBColor(0x1c, 0x24, 0x30);
+pub(super) const MUTED: RGBColor = RGBColor(0x56, 0x60, 0x70);
+pub(super) const GRID: RGBColor = RGBColor(0xe6, 0xe9, 0xed);
 const SMALL: Font = Font { size: 12, bold: false };
 const MARK_RADIUS: i32 = 4;
 const KEY_ROW: i32 = 19;
 
-type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
-type Drawn<T = ()> = std::result::Result<T, DrawingAreaErrorKind<std::io::Error>>;
+pub(super) type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+pub(super) type Drawn<T = ()> = std::result::Result<T, DrawingAreaErrorKind<std::io::Error>>;
 type Pixel = (i32, i32);
 
 /// A plot, and where each point of each front is in it.
@@ -48,13 +48,15 @@ fn draw_on(area: &Area, report: &Report) -> Drawn<Vec<Pixel>> {
     let key_height = draw_key(area, report)?;
     let (costs, percents) = ranges(report);
     let (right, top) = (costs.end, percents.end);
+    let per_sample = report.first.points[0].mean_cost.is_some();
+    let unit = if per_sample { report.samples as f64 } else { 1.0 };
     let mut chart = ChartBuilder::on(area)
         .margin_top(key_height + 12)
         .margin_left(6)
         .margin_right(12)
         .x_label_area_size(44)
         .y_label_area_size(62)
-        .build_cartesian_2d(costs, percents.clone())?;
+        .build_cartesian_2d(costs.start / unit..right / unit, percents.clone())?;
     let plain_costs =
         report.fronts().flat_map(|front| &front.points).all(|point| point.cost == u64::from(point.size));
     chart
@@ -66,15 +68,22 @@ fn draw_on(area: &Area, report: &Report) -> Drawn<Vec<Pixel>> {
         .x_labels((right as usize + 1).clamp(2, area.dim_in_pixel().0 as usize / 36))
         .y_labels(8)
         .x_label_formatter(&|cost| {
-            if cost.fract() == 0.0 { format!("{}", cost.abs()) } else { String::new() }
+            if cost.fract() == 0.0 || per_sample { significant(cost.abs(), 6) } else { String::new() }
         })
         .y_label_formatter(&|percent| format!("{}%", (percent * 1e6).round() / 1e6))
         .label_style(text(12, &MUTED))
         .axis_desc_style(text(13, &INK))
-        .x_desc(if plain_costs { "Number of tests (fewer is simpler)" } else { "Cost (lower is simpler)" })
-        .y_desc(report.measure.axis())
+        .x_desc(if per_sample {
+            "Mean cost of the tests that a sample meets"
+        } else if plain_costs {
+            "Number of tests (fewer is simpler)"
+        } else {
+            "Cost (lower is simpler)"
+        })
+        .y_desc(super::measure::axis(report))
         .draw()?;
-    let at = |cost: f64, correctness: f64| chart.backend_coord(&(cost, (correctness * 100.0).min(top)));
+    let at =
+        |cost: f64, correctness: f64| chart.backend_coord(&(cost / unit, (correctness * 100.0).min(top)));
 
     for front in report.fronts().filter(|front| !front.complete) {
         let bounds = front.lower_bounds.iter().scan(0, |from, &(cost, loss)| {
@@ -118,7 +127,11 @@ fn ranges(report: &Report) -> (Range<f64>, Range<f64>) {
     let dearest =
         points().map(|point| point.cost).chain(open.map(|bound| bound.0)).max().unwrap_or(0).max(1) as f64;
     let low = points().map(|point| point.correctness).fold(1.0, f64::min) * 100.0;
-    let high = report.correctness(report.floor.unwrap_or_default()) * 100.0;
+    let bounds =
+        report.fronts().flat_map(|front| &front.lower_bounds).map(|bound| report.correctness(bound.1));
+    let possible = bounds.chain(points().map(|point| point.correctness)).fold(0.0, f64::max);
+    let unbounded = if report.scoring.is_some() { possible } else { 1.0 };
+    let high = report.floor.map_or(unbounded, |floor| report.correctness(floor)) * 100.0;
     let margin = ((high - low) * 0.05).max(0.05);
     (-0.05 * dearest..1.05 * dearest, (low - margin).min(high - 1.0)..high + margin)
 }
@@ -128,7 +141,7 @@ fn steps(front: &ClassFront) -> impl Iterator<Item = (f64, f64)> {
 }
 
 /// Each level holds from its cost to the next.
-fn staircase(
+pub(super) fn staircase(
     levels: impl Iterator<Item = (f64, f64)>,
     right: f64,
     at: impl Fn(f64, f64) -> Pixel,
@@ -137,23 +150,23 @@ fn staircase(
     levels.tuple_windows().flat_map(|((from, level), (to, _))| [at(from, level), at(to, level)]).collect()
 }
 
-fn colour(class: Class) -> RGBColor {
+pub(super) fn colour(class: Class) -> RGBColor {
     let (red, green, blue) = class_colour(class);
     RGBColor(red, green, blue)
 }
 
 /// plotters writes a font 1.24 times smaller than it is asked for.
-fn text(size: i32, colour: &'static RGBColor) -> TextStyle<'static> {
+pub(super) fn text(size: i32, colour: &'static RGBColor) -> TextStyle<'static> {
     (font::FAMILY, f64::from(size) * 1.24).into_font().color(colour)
 }
 
-struct Mark {
-    class: Class,
-    proven: bool,
+pub(super) struct Mark {
+    pub class: Class,
+    pub proven: bool,
 }
 
 /// Each class has its own shape. An unproven point is hollow.
-fn draw_mark(area: &Area, (x, y): Pixel, Mark { class, proven }: Mark) -> Drawn {
+pub(super) fn draw_mark(area: &Area, (x, y): Pixel, Mark { class, proven }: Mark) -> Drawn {
     let r = MARK_RADIUS;
     let (fill, outline) =
         if proven { (colour(class), WHITE.stroke_width(1)) } else { (WHITE, colour(class).stroke_width(2)) };

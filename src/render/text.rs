@@ -5,12 +5,14 @@ use std::io::IsTerminal;
 use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
-use super::figures::{Count, Percent, counted, interval};
+use super::figures::{Count, Percent, counted, interval, significant};
+use super::measure::{figures, glossary, meaning};
 use super::{Words, model_text, put, terminal};
 use crate::pac::Claims;
-use crate::report::{ClassFront, Evaluation, Point, RECOMMENDATION_RULE, Report};
+use crate::report::{ClassFront, Evaluation, Point, RECOMMENDATION_RULE, Report, Role, Score};
 
 const PARAGRAPH_WIDTH: usize = 100;
+const MOST_FAIR_ROWS: usize = 15;
 
 /// Whether text may use a terminal's bold and dim.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,6 +64,34 @@ pub fn summary(report: &Report, style: Style, all_models: bool) -> String {
         }
         put!(out, "{}\n", table(&rows, style));
     }
+    if let Some(fairness) = &report.fairness {
+        let state = if fairness.complete { "proven complete" } else { "NOT proven complete" };
+        put!(
+            out,
+            "{}\n",
+            style.bold(&format!("Best trees against disparity, {state}; --max-disparity chooses one"))
+        );
+        // Long fronts are thinned evenly, and keep both ends.
+        let (last, step) = (
+            fairness.points.len() - 1,
+            if all_models { 1 } else { fairness.points.len().div_ceil(MOST_FAIR_ROWS) },
+        );
+        let shown = (0..last).step_by(step).chain([last]).map(|index| &fairness.points[index]).collect_vec();
+        put!(out, "{}", table(&points_table(report, &report.first, &shown), style));
+        if shown.len() <= last {
+            put!(
+                out,
+                "These are {} of {} points; `paretree show --all` lists them all.\n",
+                shown.len(),
+                last + 1
+            );
+        }
+        out.push('\n');
+    }
+    if let Some(note) = measure_note(report) {
+        paragraph(out, &note);
+        out.push('\n');
+    }
     if let Some(region) = region(report) {
         put!(out, "{region}\n\n");
     }
@@ -85,8 +115,19 @@ pub fn summary(report: &Report, style: Style, all_models: bool) -> String {
 /// One model in full, with how far to trust it.
 pub fn point_text(report: &Report, front: &ClassFront, point: &Point, style: Style) -> String {
     let out = &mut titled(report, point, style);
-    let errors = counted(point.errors, "error");
+    let errors = match report.measure.is_numeric() {
+        true => format!("A loss of {}", significant(point.loss.0, 6)),
+        false => counted(point.errors, "error"),
+    };
     put!(out, "\n{errors} on {}; {}.\n", counted(report.samples, "sample"), status(report, front, point));
+    if let Some(note) = measure_note(report) {
+        let figures =
+            figures(report, point).into_iter().map(|(heading, figure)| format!("{heading}: {figure}\n"));
+        out.extend(figures);
+        if point.role != Role::Hybrid {
+            paragraph(out, &note);
+        }
+    }
     if let Some(limits) = point.interval {
         put!(out, "Correctness on new inputs: {}.\n", interval(limits));
     }
@@ -100,6 +141,9 @@ pub fn point_text(report: &Report, front: &ClassFront, point: &Point, style: Sty
 
 /// The scores of all models on new samples.
 pub fn evaluation(evaluation: &Evaluation, style: Style) -> String {
+    if evaluation.points.iter().all(|score| score.interval.is_none()) {
+        return measured_evaluation(evaluation, style);
+    }
     let header = ["class", "cost", "errors", "correctness", "interval", "in the report", "change"];
     let mut rows = vec![header.map(String::from).to_vec()];
     rows.extend(evaluation.points.iter().map(|score| {
@@ -113,7 +157,7 @@ pub fn evaluation(evaluation: &Evaluation, style: Style) -> String {
             score.cost.to_string(),
             Count(score.errors).to_string(),
             Percent::fine(score.correctness).to_string(),
-            interval(score.interval),
+            score.interval.map(interval).unwrap_or_default(),
             Percent::fine(score.reported).to_string(),
             change.to_owned(),
         ]
@@ -132,11 +176,58 @@ pub fn evaluation(evaluation: &Evaluation, style: Style) -> String {
     std::mem::take(out)
 }
 
+/// As [`evaluation`], under a measure that has no intervals.
+fn measured_evaluation(evaluation: &Evaluation, style: Style) -> String {
+    let figures = |score: &Score| {
+        let role = match score.role {
+            Role::Front => score.class.name(),
+            Role::Fairness => "tree against disparity",
+            Role::Hybrid => "hybrid (overall agreement)",
+        };
+        let figures = [
+            ("cost", Some(score.cost.to_string())),
+            ("mean cost", score.mean_cost.map(|cost| format!("{cost:.3}"))),
+            ("correctness", Some(Percent::fine(score.correctness).to_string())),
+            ("in the report", Some(Percent::fine(score.reported).to_string())),
+            ("disparity", score.disparity.map(|share| Percent::fine(share).to_string())),
+            ("model", Some(role.to_owned())),
+        ];
+        figures.into_iter().filter_map(|(heading, figure)| Some((heading, figure?))).collect()
+    };
+    let out = &mut format!("{}\n", style.bold(&format!("On {}", counted(evaluation.samples, "new sample"))));
+    put!(out, "{}\n", table(&headed(evaluation.points.iter().map(figures).collect()), style));
+    paragraph(
+        out,
+        "Correctness is by the report’s measure. It has no exact interval, so no change is tested.",
+    );
+    std::mem::take(out)
+}
+
+/// A header, then the figures of each row.
+fn headed(rows: Vec<Vec<(&str, String)>>) -> Vec<Vec<String>> {
+    let header = rows.first().into_iter().flatten().map(|(heading, _)| (*heading).to_owned()).collect_vec();
+    let width = header.len();
+    let rows = rows.into_iter().map(|row| {
+        row.into_iter().map(|cell| cell.1).pad_using(width, |_| String::new()).take(width).collect()
+    });
+    [header].into_iter().chain(rows).collect()
+}
+
+/// What correctness and the further figures mean, unless the measure is plain accuracy.
+pub(crate) fn measure_note(report: &Report) -> Option<String> {
+    report.scoring.as_ref()?;
+    Some([format!("Correctness is {}.", meaning(report))].into_iter().chain(glossary(report)).join(" "))
+}
+
 /// What is proven about a point.
 pub(crate) fn status(report: &Report, front: &ClassFront, point: &Point) -> String {
     let possible = report.best_possible(front, point.cost);
     if point.optimal {
         "proven best".to_owned()
+    } else if point.role == Role::Hybrid {
+        "a hybrid, whose correctness is its overall agreement".to_owned()
+    } else if point.role == Role::Fairness {
+        "unproven".to_owned()
     } else if possible > point.correctness {
         format!("unproven: at most {} is possible", Percent::fine(possible))
     } else {
@@ -146,23 +237,24 @@ pub(crate) fn status(report: &Report, front: &ClassFront, point: &Point) -> Stri
 
 /// A header, then a row for each point.
 pub(crate) fn front_table(report: &Report, front: &ClassFront) -> Vec<Vec<String>> {
-    let has_intervals = front.points.iter().any(|point| point.interval.is_some());
-    let mut header = ["cost", "size", "errors", "correctness", "explainability"].map(String::from).to_vec();
-    header.extend(has_intervals.then(|| "on new inputs".to_owned()));
-    header.push("status".to_owned());
-    let rows = front.points.iter().map(|point| {
-        let mut row = vec![
-            point.cost.to_string(),
-            point.size.to_string(),
-            Count(point.errors).to_string(),
-            Percent::fine(point.correctness).to_string(),
-            Percent::rough(point.explainability).to_string(),
-        ];
-        row.extend(has_intervals.then(|| point.interval.map(interval).unwrap_or_default()));
-        row.push(status(report, front, point));
+    points_table(report, front, &front.points.iter().collect_vec())
+}
+
+fn points_table(report: &Report, front: &ClassFront, points: &[&Point]) -> Vec<Vec<String>> {
+    let has_intervals = points.iter().any(|point| point.interval.is_some());
+    let row = |point: &&Point| {
+        let mut row = vec![("cost", point.cost.to_string()), ("size", point.size.to_string())];
+        row.extend((!report.measure.is_numeric()).then(|| ("errors", Count(point.errors).to_string())));
+        row.push(("correctness", Percent::fine(point.correctness).to_string()));
+        row.extend(figures(report, point));
+        row.push(("explainability", Percent::rough(point.explainability).to_string()));
+        row.extend(
+            has_intervals.then(|| ("on new inputs", point.interval.map(interval).unwrap_or_default())),
+        );
+        row.push(("status", status(report, front, point)));
         row
-    });
-    [header].into_iter().chain(rows).collect()
+    };
+    headed(points.iter().map(row).collect())
 }
 
 fn titled(report: &Report, point: &Point, style: Style) -> String {

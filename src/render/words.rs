@@ -168,7 +168,9 @@ impl<'a> Words<'a> {
             Model::List(_) => "Decision list",
             Model::Set(_) => "Decision set",
         };
-        let cost = if point.cost == u64::from(point.size) {
+        let cost = if let Some(mean) = point.mean_cost {
+            format!(" (mean cost {mean:.3})")
+        } else if point.cost == u64::from(point.size) {
             String::new()
         } else {
             format!(" (cost {})", point.cost)
@@ -200,13 +202,12 @@ impl<'a> Words<'a> {
 
     /// A leaf's share of the samples and its agreement.
     pub fn support(self, leaf: &Leaf) -> [String; 2] {
-        match leaf.agreement() {
-            Some(agreement) => [
-                format!("{} of samples", Percent::rough(self.0.share(leaf.samples))),
-                format!("{} agree", Percent::rough(agreement)),
-            ],
-            None => ["no samples".to_owned(), String::new()],
-        }
+        let note = match (&leaf.fit, leaf.agreement()) {
+            (Some(fit), _) if leaf.samples > 0 => super::measure::fit_note(fit),
+            (_, Some(agreement)) => format!("{} agree", Percent::rough(agreement)),
+            _ => return ["no samples".to_owned(), String::new()],
+        };
+        [format!("{} of samples", Percent::rough(self.0.share(leaf.samples))), note]
     }
 
     /// The columns that a model tests, each once.

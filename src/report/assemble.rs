@@ -8,7 +8,8 @@ use rayon::prelude::*;
 
 use super::apply::{Branches, PARALLEL_ROWS};
 use super::score::{Truth, errors};
-use super::{Choice, ClassFront, Examples, FORMAT, Loss, Measure, Point, Report, Run};
+use super::{Choice, ClassFront, Examples, FORMAT, Fairness, Loss, Measure, Point, Report, Role, Run};
+use crate::measure::Task;
 use crate::pac::Claims;
 use crate::predicate::Predicate;
 use crate::table::Samples;
@@ -37,22 +38,30 @@ impl Report {
     ///
     /// It fails if a model does not score on the samples what its engine said.
     pub fn assemble(findings: Findings) -> Result<Self> {
+        Self::assemble_for(findings, None)
+    }
+
+    /// As [`Self::assemble`], under a task's measure if there is one.
+    pub(crate) fn assemble_for(findings: Findings, task: Option<&Task>) -> Result<Self> {
         let Findings { samples, fronts, .. } = &findings;
-        let found: Vec<_> = (fronts.iter())
-            .flat_map(|&(problem, front)| front.points().iter().map(move |point| (problem, front, point)))
-            .collect();
-        let used: Vec<_> = found.iter().flat_map(|found| found.2.model.tests()).sorted().dedup().collect();
+        let found = Found::all(fronts, task);
+        let used: Vec<_> =
+            found.iter().flat_map(|found| found.point.model.tests()).sorted().dedup().collect();
         let predicates: Vec<_> = used.iter().map(|&id| (findings.predicate)(id)).collect();
         let renumber = |id| PredicateId::new(used.partition_point(|&other| other < id));
         let name = |label: &Label| samples.labels.names[label.index()].clone();
-        let models: Vec<_> = found.iter().map(|found| found.2.model.map(renumber, name)).collect();
+        let models: Vec<_> = found.iter().map(|found| found.point.model.map(renumber, name)).collect();
 
+        let measure = task.map_or(Measure::Accuracy, |task| task.measure);
         let scorer = Scorer {
             branches: Branches::new(&predicates, &models, &samples.inputs)?,
-            truth: Truth::new(&samples.labels, findings.repeats),
+            truth: (!measure.is_numeric()).then(|| Truth::new(&samples.labels, findings.repeats)),
+            predicates: &predicates,
+            samples,
+            task,
             examples: findings.examples,
         };
-        let score = |(&(problem, front, point), model)| scorer.score(problem, front, point, model);
+        let score = |(found, model)| scorer.score(found, model);
         let mut points: Vec<Point> = if samples.inputs.rows < PARALLEL_ROWS {
             found.iter().zip(models).map(score).collect::<Result<_>>()?
         } else {
@@ -61,26 +70,33 @@ impl Report {
         let examples = (findings.examples > 0).then(|| gather_examples(samples, &mut points));
 
         let mut points = points.into_iter();
-        let mut classes = fronts.iter().map(|(problem, front)| ClassFront {
-            class: problem.limits.class,
-            complete: front.is_complete(),
-            points: points.by_ref().take(front.points().len()).collect(),
-            lower_bounds: front.lower_bounds().iter().map(|&(cost, loss)| (cost, loss.into())).collect(),
-            limits: Some(problem.limits.clone()),
+        let class_front = |&(problem, front): &(_, &Front)| {
+            ClassFront::new(problem, front, points.by_ref().take(front.points().len()).collect(), task)
+        };
+        let mut classes = fronts.iter().map(class_front).collect_vec().into_iter();
+        let mut first =
+            classes.next().ok_or_else(|| Error::Input("no class of models was asked for".into()))?;
+        let fairness = task.and_then(|task| task.trade_off.as_ref()).map(|trade_off| Fairness {
+            complete: trade_off.proven == trade_off.points.len(),
+            points: points.by_ref().take(trade_off.points.len()).collect(),
         });
+        first.points.iter_mut().zip(points).for_each(|(point, hybrid)| point.hybrid = Some(Box::new(hybrid)));
+        let loss = |ticks: model::Loss| task.map_or(ticks.into(), |task| task.loss(ticks));
         Ok(Self {
             format: FORMAT,
-            measure: Measure::Accuracy,
-            samples: scorer.truth.samples(),
+            measure,
+            scoring: task.map(|task| task.scoring.clone()),
+            samples: scorer.truth.as_ref().map_or(samples.inputs.rows as u64, Truth::samples),
             label: findings.label.clone(),
-            labels: samples.labels.names.clone(),
+            labels: if measure.is_numeric() { Vec::new() } else { samples.labels.names.clone() },
             meet_missing: scorer.branches.missing().map(|(id, _)| id).collect(),
             meet_unlisted: scorer.branches.unseen().map(|(id, _)| id).collect(),
-            predicates,
-            floor: fronts.first().map(|(problem, _)| problem.cells.floor().into()),
-            max_loss: None,
-            first: classes.next().ok_or_else(|| Error::Input("no class of models was asked for".into()))?,
+            predicates: predicates.clone(),
+            floor: measure.adds_errors().then(|| loss(fronts[0].0.cells.floor())),
+            max_loss: task.and_then(|task| task.max_ticks).map(loss),
+            first,
             other_classes: classes.collect(),
+            fairness,
             claims: Claims::default(),
             examples,
             run: Run { version: env!("CARGO_PKG_VERSION").to_owned(), ..findings.run },
@@ -102,51 +118,127 @@ impl Report {
     }
 }
 
+impl ClassFront {
+    fn new(problem: &Problem, front: &Front, points: Vec<Point>, task: Option<&Task>) -> Self {
+        // A bound that meets a point gets the point's own loss, so that rounding leaves no gap.
+        let loss = |ticks: model::Loss| match front.points().iter().position(|point| point.loss == ticks) {
+            Some(index) => points[index].loss,
+            None => task.map_or(ticks.into(), |task| task.loss(ticks)),
+        };
+        let most = task.and_then(|task| task.max_ticks).unwrap_or(model::Loss::MAX);
+        Self {
+            class: problem.limits.class,
+            complete: front.steps().all(|cost| front.gap(cost) == 0 || front.lower_bound(cost) > most),
+            lower_bounds: front.lower_bounds().iter().map(|&(cost, ticks)| (cost, loss(ticks))).collect(),
+            points,
+            limits: Some(problem.limits.clone()),
+        }
+    }
+}
+
+/// An engine's point, with what is known of it.
+struct Found<'a> {
+    point: &'a model::Point,
+    role: Role,
+    optimal: bool,
+    explainability: f64,
+}
+
+impl<'a> Found<'a> {
+    /// In the order of [`Report::every_point`].
+    fn all(fronts: &[(&'a Problem, &'a Front)], task: Option<&'a Task>) -> Vec<Self> {
+        let per_sample = task.is_some_and(|task| task.scoring.cost_per_sample);
+        let found = |(problem, front): (&Problem, &Front), point: &'a model::Point, role, optimal| {
+            let explainability = match per_sample {
+                true => 1.0 - point.cost as f64 / front.max_cost().max(1) as f64,
+                false => explainability(problem, point.cost).max(0.0),
+            };
+            Self { point, role, optimal, explainability }
+        };
+        let mut all = Vec::new();
+        for &solved in fronts {
+            all.extend(
+                solved
+                    .1
+                    .points()
+                    .iter()
+                    .map(|point| found(solved, point, Role::Front, solved.1.is_optimal(point))),
+            );
+        }
+        if let Some((task, &trees)) = task.zip(fronts.first()) {
+            if let Some(trade_off) = &task.trade_off {
+                let points = trade_off.points.iter().enumerate().rev();
+                all.extend(points.map(|(index, (point, _))| {
+                    found(trees, point, Role::Fairness, index < trade_off.proven)
+                }));
+            }
+            all.extend(task.hybrids.iter().map(|point| found(trees, point, Role::Hybrid, false)));
+        }
+        all
+    }
+}
+
 struct Scorer<'a> {
+    samples: &'a Samples,
+    predicates: &'a [Predicate],
     branches: Branches,
-    truth: Truth<'a>,
+    /// None if the answers are numbers.
+    truth: Option<Truth<'a>>,
+    task: Option<&'a Task>,
     examples: usize,
 }
 
 impl Scorer<'_> {
-    fn score(
-        &self,
-        problem: &Problem,
-        front: &Front,
-        found: &model::Point,
-        model: Model<String>,
-    ) -> Result<Point> {
+    fn score(&self, found: &Found, model: Model<String>) -> Result<Point> {
         let prediction = self.branches.apply(&model);
-        let confusion = self.truth.confusion(&prediction);
-        let errors = errors(&confusion);
-        if errors != found.loss {
-            return Err(Error::System(format!(
-                "the {} of cost {} makes {errors} errors on the samples, but the engine counted {}; \
-                 this is a bug in paretree, so no report is made",
-                problem.limits.class.name(),
-                found.cost,
-                found.loss
-            )));
-        }
-        Ok(Point {
-            cost: found.cost,
+        let count = |truth: &Truth| {
+            (
+                truth.confusion(&prediction),
+                truth.leaves(&model, &prediction),
+                truth.mistakes(&prediction, self.examples),
+            )
+        };
+        let (confusion, leaves, examples) = self.truth.as_ref().map(count).unwrap_or_default();
+        let (errors, samples) = (errors(&confusion), confusion.iter().map(|cell| cell.2).sum::<u64>());
+        let mut point = Point {
+            cost: found.point.cost,
             size: model.size(),
             errors,
             loss: errors.into(),
-            correctness: Measure::Accuracy
-                .correctness(errors.into(), confusion.iter().map(|cell| cell.2).sum()),
-            explainability: explainability(problem, found.cost),
-            optimal: front.is_optimal(found),
+            correctness: Loss::from(errors).correctness(samples.into()),
+            explainability: found.explainability,
+            optimal: found.optimal,
             interval: None,
-            leaves: self.truth.leaves(&model, &prediction),
+            held_out: None,
+            disparity: None,
+            mean_cost: None,
+            hybrid: None,
+            role: found.role,
+            leaves,
             confusion,
-            examples: self.truth.mistakes(&prediction, self.examples),
+            examples,
             model,
-        })
+        };
+        match self.task {
+            Some(task) => {
+                task.rescore(&mut point, found.point.loss, self.samples, (self.predicates, &self.branches))?
+            }
+            None if errors == found.point.loss => {}
+            None => {
+                return Err(Error::System(format!(
+                    "the {} of cost {} makes {errors} errors on the samples, but the engine counted {}; \
+                     this is a bug in paretree, so no report is made",
+                    point.model.class().name(),
+                    point.cost,
+                    found.point.loss
+                )));
+            }
+        }
+        Ok(point)
     }
 }
 
-pub(crate) fn explainability(problem: &Problem, cost: model::Cost) -> f64 {
+fn explainability(problem: &Problem, cost: model::Cost) -> f64 {
     let dearest = problem.features().iter().map(|feature| feature.cost).max().unwrap_or(1);
     let most = if problem.counts_rules() {
         f64::from(problem.limits.rules())

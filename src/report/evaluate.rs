@@ -6,7 +6,8 @@ use serde::Serialize;
 
 use super::apply::Branches;
 use super::score::{Truth, errors};
-use super::{Point, Report};
+use super::{Loss, Point, Report, Role};
+use crate::measure::{Judge, against_rest};
 use crate::pac::{Interval, exact_interval};
 use crate::table::{Samples, Texts, label_key};
 use crate::{Error, Result};
@@ -35,12 +36,22 @@ pub struct Score {
     pub errors: u64,
     /// Its correctness on them.
     pub correctness: f64,
-    /// The exact binomial interval for its true correctness.
-    pub interval: Interval,
+    /// The exact binomial interval for its true correctness, if that is plain accuracy.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub interval: Option<Interval>,
     /// Its correctness in the report.
     pub reported: f64,
-    /// Whether the two differ by more than the chance of both draws explains.
+    /// Whether the two differ by more than the chance of both draws explains; false with no `interval`.
     pub changed: bool,
+    /// Its disparity on them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub disparity: Option<f64>,
+    /// The mean cost of the tests that they meet.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mean_cost: Option<f64>,
+    /// Why it is in the report.
+    #[serde(skip_serializing_if = "Role::is_front")]
+    pub role: Role,
 }
 
 impl Evaluation {
@@ -53,6 +64,15 @@ impl Evaluation {
 impl Report {
     /// The errors of each point, class by class, on other samples.
     pub fn errors_on(&self, samples: &Samples) -> Result<Vec<u64>> {
+        if self.scoring.is_some() {
+            return Ok(self
+                .judge(samples)?
+                .0
+                .iter()
+                .filter(|score| score.role == Role::Front)
+                .map(|score| score.errors)
+                .collect());
+        }
         let labels = self.respell(&samples.labels);
         let truth = Truth::new(&labels, None);
         let models = || self.fronts().flat_map(|front| &front.points).map(|point| &point.model);
@@ -69,6 +89,10 @@ impl Report {
         if count == 0 {
             return Err(Error::Input("there are no rows to evaluate on".into()));
         }
+        if self.scoring.is_some() {
+            let (points, unknown_labels) = self.judge(samples)?;
+            return Ok(Evaluation { samples: count, delta, points, unknown_labels });
+        }
         let errors = self.errors_on(samples)?;
         // A change is flagged for any of the points by chance with probability at most delta.
         let strict = delta / (2 * errors.len()) as f64;
@@ -79,8 +103,11 @@ impl Report {
                 class: point.model.class(),
                 cost: point.cost,
                 errors,
-                correctness: self.measure.correctness(errors.into(), count),
-                interval: exact_interval(count - errors, count, delta),
+                correctness: Loss::from(errors).correctness(count.into()),
+                interval: Some(exact_interval(count - errors, count, delta)),
+                disparity: None,
+                mean_cost: None,
+                role: point.role,
                 reported: point.correctness,
                 changed: now.high < then.low || now.low > then.high,
             }
@@ -91,6 +118,48 @@ impl Report {
             points: self.fronts().flat_map(|front| &front.points).zip(errors).map(score).collect(),
             unknown_labels: self.respell(&samples.labels).names.split_off(self.labels.len()),
         })
+    }
+
+    /// Records each model's correctness on samples that had no part in choosing it.
+    pub(crate) fn hold_out(&mut self, samples: &Samples) -> Result<()> {
+        let mut scores = self.judge(samples)?.0.into_iter().map(|score| score.correctness);
+        let mut record = |point: &mut Point| point.held_out = scores.next();
+        self.fronts_mut().flat_map(|front| &mut front.points).for_each(&mut record);
+        self.fairness.iter_mut().flat_map(|fairness| &mut fairness.points).for_each(&mut record);
+        self.first.points.iter_mut().filter_map(|point| point.hybrid.as_deref_mut()).for_each(record);
+        Ok(())
+    }
+
+    /// The score of every point by the measure's definition, and the labels that the report does not know.
+    fn judge(&self, samples: &Samples) -> Result<(Vec<Score>, Vec<String>)> {
+        let scoring = self.scoring.clone().unwrap_or_default();
+        let labels = match &scoring.positive {
+            _ if self.measure.is_numeric() => samples.labels.clone(),
+            Some(positive) => against_rest(&samples.labels, self.labels.clone(), positive),
+            None => self.respell(&samples.labels),
+        };
+        let unknown =
+            if self.measure.is_numeric() { Vec::new() } else { labels.names[self.labels.len()..].to_vec() };
+        let samples = &Samples { inputs: samples.inputs.clone(), labels };
+        let judge = Judge::new(self.measure, &scoring, samples)?;
+        let branches =
+            Branches::new(&self.predicates, self.every_point().map(|point| &point.model), &samples.inputs)?;
+        let score = |point: &Point| {
+            let verdict = judge.judge(point, samples, &self.predicates, &branches)?;
+            Ok(Score {
+                class: point.model.class(),
+                cost: point.cost,
+                errors: verdict.errors,
+                correctness: verdict.correctness,
+                interval: None,
+                reported: point.correctness,
+                changed: false,
+                disparity: verdict.disparity,
+                mean_cost: verdict.test_cost.map(|cost| cost as f64 / samples.inputs.rows as f64),
+                role: point.role,
+            })
+        };
+        Ok((self.every_point().map(score).collect::<Result<_>>()?, unknown))
     }
 
     /// The same labels, numbered and spelled as in the report. Unknown ones follow the report's.

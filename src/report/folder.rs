@@ -18,9 +18,11 @@ pub(super) const REPORT: &str = "report.json";
 const PAGE: &str = "report.html";
 const PLOT: &str = "front.svg";
 const PLOT_PNG: &str = "front.png";
+const FAIRNESS: &str = "fairness.svg";
+const FAIRNESS_PNG: &str = "fairness.png";
 const MODELS: &str = "models";
 
-/// Writes `report.json`, `report.html`, `front.svg` and `models/CLASS-cost-COST.svg`, and with `png`
+/// Writes `report.json`, `report.html`, `front.svg`, any `fairness.svg` and `models/CLASS-cost-COST.svg`, and with `png`
 /// each picture as PNG too. It removes the pictures of an earlier result, and touches no other file.
 pub fn write_folder(report: &Report, folder: &Path, png: bool) -> Result<()> {
     fs::create_dir_all(folder).map_err(Error::writing(folder))?;
@@ -28,7 +30,7 @@ pub fn write_folder(report: &Report, folder: &Path, png: bool) -> Result<()> {
         tempfile::Builder::new().prefix(".writing-").tempdir_in(folder).map_err(Error::writing(folder))?;
     let folders = Folders { stage: stage.path(), target: folder };
     let pictures = folders.write(report, png)?;
-    folders.publish(&pictures, png)
+    folders.publish(&pictures)
 }
 
 struct Folders<'a> {
@@ -45,13 +47,16 @@ impl Folders<'_> {
         let draw = |&(front, point): &(&ClassFront, &Point)| {
             let path = Path::new(MODELS).join(format!("{}-cost-{}.svg", front.class.name(), point.cost));
             let picture = render::picture(report, point);
-            let section = render::page_section(report, front, point, &picture);
+            let section = render::page_section(report, front, point, &picture)?;
             Ok((self.put_picture(path, &picture, png)?, section))
         };
         let (frame, drawn) = rayon::join(
             || {
                 self.put(Path::new(REPORT), &[report.to_json()])?;
                 self.put_picture(PLOT.into(), &render::plot(report)?, png)?;
+                if let Some(fairness) = &report.fairness {
+                    self.put_picture(FAIRNESS.into(), &render::fairness_plot(report, fairness)?, png)?;
+                }
                 render::page_frame(report)
             },
             || points.par_iter().map(draw).collect::<Result<(Vec<_>, Vec<_>)>>(),
@@ -79,14 +84,15 @@ impl Folders<'_> {
             .map_err(Error::writing(&self.target.join(path)))
     }
 
-    fn publish(&self, pictures: &[PathBuf], png: bool) -> Result<()> {
-        let files = [PLOT_PNG, PLOT, PAGE, REPORT].map(Path::new);
-        let files = &files[usize::from(!png)..];
+    fn publish(&self, pictures: &[PathBuf]) -> Result<()> {
+        let files = [FAIRNESS_PNG, FAIRNESS, PLOT_PNG, PLOT, PAGE, REPORT].map(Path::new);
+        let (files, absent): (Vec<_>, Vec<_>) =
+            files.into_iter().partition(|file| self.stage.join(file).exists());
         // What is known to stop a rename must stop us before the first one.
         if let Some(blocked) = files.iter().map(|file| self.target.join(file)).find(|path| path.is_dir()) {
             return Err(Error::writing(&blocked)(std::io::ErrorKind::IsADirectory.into()));
         }
-        let mut stale = Vec::from_iter((!png).then(|| self.target.join(PLOT_PNG)));
+        let mut stale = Vec::from_iter(absent.iter().map(|file| self.target.join(file)));
         match fs::read_dir(self.target.join(MODELS)) {
             Ok(earlier) => {
                 let earlier = earlier.flatten().map(|entry| Path::new(MODELS).join(entry.file_name()));

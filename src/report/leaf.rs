@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// A leaf, a rule or the default, with the samples that it covers.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Leaf {
     /// Where it is in the model.
     pub at: Place,
@@ -16,6 +16,9 @@ pub struct Leaf {
     pub samples: u64,
     /// Those of them to which the black box gave its answer.
     pub agreeing: u64,
+    /// Its answer in full, if that is a number.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fit: Option<super::Fit>,
 }
 
 /// Where a model gives an answer.
@@ -61,7 +64,7 @@ pub(crate) fn ranges(cuts: &[f64], taken: impl Fn(Branch) -> bool) -> impl Itera
 }
 
 /// The place and answer of each leaf of a model, in the order of a point's `leaves`.
-pub(super) fn places(model: &Model<String>) -> Vec<(Place, &str)> {
+pub(crate) fn places(model: &Model<String>) -> Vec<(Place, &str)> {
     match model {
         Model::Tree(graph) | Model::Diagram(graph) => match &graph.root {
             Target::Label(label) => vec![(Place::Default, label)],
@@ -83,7 +86,7 @@ pub(super) fn places(model: &Model<String>) -> Vec<(Place, &str)> {
 impl Leaf {
     /// The share of its samples to which the black box gave its answer, if it has any.
     pub fn agreement(&self) -> Option<f64> {
-        (self.samples > 0).then(|| self.agreeing as f64 / self.samples as f64)
+        (self.samples > 0 && self.fit.is_none()).then(|| self.agreeing as f64 / self.samples as f64)
     }
 }
 

@@ -1,37 +1,132 @@
 //! The one place that knows what a report's losses mean.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 
+use super::{Point, Report};
+use crate::predicate::{Predicate, Test};
+use crate::table::{Dialect, Reading};
+
 /// What the models minimise.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Measure {
-    /// The number of samples on which the model differs from the black box.
+    /// The number of samples on which the model differs from the black box, or their weight.
     #[default]
     Accuracy,
+    /// The mean, over the labels, of the share of a label's samples that the model gets wrong.
+    BalancedAccuracy,
+    /// 1 less the F1 score for the positive label.
+    F1,
+    /// 1 less the agreement of the worst leaf.
+    LeafAccuracy,
+    /// The sum of the squared differences from the black box's numbers.
+    SquaredError,
+    /// Half the deviance of proportional hazards, for right-censored times.
+    Survival,
 }
 
 impl Measure {
-    /// The measure's usual score for this loss.
-    pub fn correctness(self, loss: Loss, samples: u64) -> f64 {
+    /// Its name in flags, specs and reports.
+    pub fn name(self) -> &'static str {
         match self {
-            Self::Accuracy => 1.0 - loss.0 / samples as f64,
+            Self::Accuracy => "accuracy",
+            Self::BalancedAccuracy => "balanced-accuracy",
+            Self::F1 => "f1",
+            Self::LeafAccuracy => "leaf-accuracy",
+            Self::SquaredError => "squared-error",
+            Self::Survival => "survival",
         }
     }
 
-    /// What correctness is, in words that complete "Correctness is ...".
-    pub fn meaning(self) -> &'static str {
-        match self {
-            Self::Accuracy => "the share of samples on which a model gives the black box’s answer",
-        }
+    /// Whether models answer with numbers.
+    pub fn is_numeric(self) -> bool {
+        matches!(self, Self::SquaredError | Self::Survival)
     }
 
-    /// The title of an axis that shows correctness.
-    pub fn axis(self) -> &'static str {
-        match self {
-            Self::Accuracy => "Correctness (agreement with the black box)",
+    /// Whether the loss is a weighted sum of errors.
+    pub fn adds_errors(self) -> bool {
+        matches!(self, Self::Accuracy | Self::BalancedAccuracy)
+    }
+}
+
+/// What it takes to score a model, where that is more than counting its errors.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Scoring {
+    /// The loss on the samples at which correctness is 0.
+    pub whole: Loss,
+    /// The column with each sample's weight.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub weights: Option<String>,
+    /// The weight of the samples with each label; 1 if it is not listed.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub label_weights: BTreeMap<String, f64>,
+    /// For some of the black box's labels, the cost of each answer. For the others an error costs 1.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub error_costs: BTreeMap<String, BTreeMap<String, f64>>,
+    /// The label that F1 is about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub positive: Option<String>,
+    /// Whether cost is summed over the tests that each sample meets.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub cost_per_sample: bool,
+    /// Its two branches are the groups whose disparity is measured.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub group: Option<Predicate>,
+    /// Only trees of at most this disparity were allowed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_disparity: Option<f64>,
+    /// The column that tells events from censored times.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub event: Option<String>,
+    /// The user's own words for a missing value.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<String>,
+}
+
+impl Scoring {
+    /// Whether some errors count more than others because the user said so.
+    pub fn is_weighted(&self) -> bool {
+        self.weights.is_some() || !self.label_weights.is_empty() || !self.error_costs.is_empty()
+    }
+
+    /// A predicate that has a column read: as numbers for a test by cuts, and else as text.
+    fn reader(&self, column: &str, test: Test) -> Predicate {
+        Predicate { missing: self.missing.clone(), ..Predicate::new(column, test, 1) }
+    }
+}
+
+impl Report {
+    /// The correctness of a model with this loss.
+    pub fn correctness(&self, loss: Loss) -> f64 {
+        loss.correctness(self.scoring.as_ref().map_or(self.samples.into(), |scoring| scoring.whole))
+    }
+
+    /// Predicates over all the columns that a point's model needs: those that it tests, and those of its lines.
+    pub fn needs(&self, point: &Point) -> Vec<Predicate> {
+        let trends = point
+            .leaves
+            .iter()
+            .filter_map(|leaf| Some((self.scoring.as_ref()?, leaf.fit.as_ref()?.trend.as_ref()?)));
+        let lines = trends.map(|(scoring, trend)| scoring.reader(&trend.column, Test::Cuts(Vec::new())));
+        self.tested([&point.model]).into_iter().chain(lines).collect()
+    }
+
+    /// How to read samples on which every model is to be scored.
+    pub fn reading(&self, dialect: Dialect) -> Reading {
+        let mut needed = self.predicates.clone();
+        if let Some(scoring) = &self.scoring {
+            needed.extend(self.first.points.iter().flat_map(|point| self.needs(point)));
+            needed
+                .extend(scoring.weights.iter().map(|column| scoring.reader(column, Test::Cuts(Vec::new()))));
+            needed
+                .extend(scoring.event.iter().map(|column| scoring.reader(column, Test::Groups(Vec::new()))));
+            needed.extend(scoring.group.clone());
         }
+        Reading { numeric_label: self.measure.is_numeric(), ..crate::predicate::reading(&needed, dialect) }
     }
 }
 
@@ -39,6 +134,13 @@ impl Measure {
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub struct Loss(pub f64);
+
+impl Loss {
+    /// 1 less its share of the whole. Where there is nothing to lose, any loss is the whole.
+    pub fn correctness(self, whole: Self) -> f64 {
+        if whole.0 > 0.0 { 1.0 - self.0 / whole.0 } else { f64::from(self.0 <= 0.0) }
+    }
+}
 
 impl From<u64> for Loss {
     fn from(loss: u64) -> Self {

@@ -7,6 +7,7 @@ mod apply;
 mod assemble;
 mod evaluate;
 mod file;
+mod fit;
 mod folder;
 mod leaf;
 mod measure;
@@ -20,10 +21,11 @@ pub use assemble::Findings;
 pub(crate) use assemble::explainability;
 pub use evaluate::{Evaluation, Score};
 pub(crate) use file::json_lines;
+pub use fit::{Curve, Fit, Trend};
 pub use folder::write_folder;
-pub(crate) use leaf::ranges;
 pub use leaf::{Edge, Leaf, Place, edges};
-pub use measure::{Loss, Measure};
+pub(crate) use leaf::{places, ranges};
+pub use measure::{Loss, Measure, Scoring};
 pub use select::{Choice, RECOMMENDATION_RULE};
 
 use paretree_model::{Class, Cost, Label, Limits, Model, PredicateId};
@@ -43,6 +45,9 @@ pub struct Report {
     pub format: u32,
     /// What the models minimise.
     pub measure: Measure,
+    /// The measure's weights, columns and scale; absent for plain accuracy.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scoring: Option<Scoring>,
     /// The number of samples.
     pub samples: u64,
     /// The name of the column that held the black box's answers.
@@ -71,6 +76,9 @@ pub struct Report {
     /// The fronts of further classes, on the same samples.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub other_classes: Vec<ClassFront>,
+    /// The front of correctness against disparity.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fairness: Option<Fairness>,
     /// What is claimed about inputs beyond the samples, for all classes together.
     #[serde(flatten)]
     pub claims: Claims,
@@ -99,6 +107,35 @@ pub struct ClassFront {
     pub limits: Option<Limits>,
 }
 
+/// The best trade-offs between loss and disparity, among the trees within the limits.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Fairness {
+    /// Whether it is proven that no point is missing.
+    pub complete: bool,
+    /// One tree for each best pair, by rising disparity. It is `optimal` if no tree is as good in both and better in one.
+    #[serde(rename = "front")]
+    pub points: Vec<Point>,
+}
+
+/// Why a model is in the report.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    /// It is on the front against cost.
+    #[default]
+    Front,
+    /// It is on the front against disparity.
+    Fairness,
+    /// It extends the leaves of a tree. Its loss is the share of its errors.
+    Hybrid,
+}
+
+impl Role {
+    fn is_front(&self) -> bool {
+        *self == Self::Front
+    }
+}
+
 /// A model with its scores on the samples.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Point {
@@ -106,7 +143,7 @@ pub struct Point {
     pub cost: Cost,
     /// The number of its nodes or literals.
     pub size: u32,
-    /// The samples on which it differs from the black box.
+    /// The samples on which it differs from the black box; 0 if it answers with numbers.
     pub errors: u64,
     /// What the measure minimises.
     pub loss: Loss,
@@ -119,6 +156,21 @@ pub struct Point {
     /// Limits on its correctness on new inputs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub interval: Option<Interval>,
+    /// Its correctness on fresh samples, under a measure that has no `interval`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub held_out: Option<f64>,
+    /// The difference in how often the two groups get a label.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub disparity: Option<f64>,
+    /// The mean cost of the tests that a sample meets; `cost` is then the sum.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mean_cost: Option<f64>,
+    /// The tree with a further tree inside each leaf.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hybrid: Option<Box<Point>>,
+    /// Why it is in the report.
+    #[serde(default, skip_serializing_if = "Role::is_front")]
+    pub role: Role,
     /// The model.
     pub model: Model<String>,
     /// How each of its leaves or rules fares.
@@ -175,9 +227,11 @@ impl Report {
         ids.into_iter().map(|id| self.predicates[id.index()].clone()).collect()
     }
 
-    /// The correctness of a model with this loss.
-    pub fn correctness(&self, loss: Loss) -> f64 {
-        self.measure.correctness(loss, self.samples)
+    /// The points of each class, then those against disparity, then the hybrids.
+    pub fn every_point(&self) -> impl Iterator<Item = &Point> {
+        let fair = self.fairness.iter().flat_map(|fairness| &fairness.points);
+        let hybrids = self.first.points.iter().filter_map(|point| point.hybrid.as_deref());
+        self.fronts().flat_map(|front| &front.points).chain(fair).chain(hybrids)
     }
 
     /// This many samples as a share of all.

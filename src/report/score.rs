@@ -53,7 +53,7 @@ impl<'a> Truth<'a> {
         let leaf = |((at, label), rows)| {
             let counts = self.count(rows);
             let agreeing = self.agreeing(&counts, label);
-            Leaf { at, label: String::from(label), samples: counts.iter().sum(), agreeing }
+            Leaf { at, label: String::from(label), samples: counts.iter().sum(), agreeing, fit: None }
         };
         places(model).into_iter().zip(&prediction.leaves).map(leaf).collect()
     }

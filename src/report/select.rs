@@ -33,6 +33,16 @@ impl Report {
         })
     }
 
+    /// The most correct tree of at most this disparity.
+    pub fn best_within_disparity(&self, most: f64) -> Result<&Point> {
+        if self.scoring.as_ref().is_none_or(|scoring| scoring.group.is_none()) {
+            return Err(Error::Input("the report has no disparities; make it with --group".into()));
+        }
+        let fair = self.every_point().filter(|point| point.disparity.is_some_and(|found| found <= most));
+        let best = fair.min_by(|a, b| a.loss.0.total_cmp(&b.loss.0).then(a.cost.cmp(&b.cost)));
+        best.ok_or_else(|| Error::Input(format!("no model has a disparity of {most} or less")))
+    }
+
     /// The point that [`RECOMMENDATION_RULE`] picks among all classes. Ties go to the earlier class.
     pub fn recommended(&self) -> (&ClassFront, &Point) {
         recommend(&self.fronts().collect_vec())

@@ -5,7 +5,7 @@ use paretree_model::{Class, Graph, Model, PredicateId, Rules, Target};
 use rustc_hash::FxHashSet;
 
 use super::leaf::places;
-use super::{ClassFront, Point, Report};
+use super::{ClassFront, Measure, Point, Report};
 use crate::predicate::Predicate;
 
 /// Counts and costs up to this are exact as floats, and their sums cannot overflow.
@@ -42,12 +42,46 @@ impl Report {
             require(examples.rows.iter().all(fits), "an example does not fit the columns or labels")?;
         }
         require(self.fronts().map(|front| front.class).all_unique(), "a class has two fronts")?;
-        self.fronts().try_for_each(|front| self.check_front(front, &labels))
+        self.check_scoring()?;
+        self.fronts().try_for_each(|front| self.check_front(front, &labels))?;
+        self.every_point().filter(|_| self.scoring.is_some()).try_for_each(|point| {
+            self.check_model(point.model.class(), &point.model)
+                .and_then(|()| self.check_scores(point, &labels))
+        })
+    }
+
+    fn check_scoring(&self) -> Check {
+        let Some(scoring) = &self.scoring else {
+            let is_plain = self.measure == Measure::Accuracy && self.fairness.is_none();
+            return require(
+                is_plain && self.every_point().all(|point| point.hybrid.is_none()),
+                "its `scoring` is absent",
+            );
+        };
+        require(scoring.whole.0 >= 0.0, "the whole loss is impossible")?;
+        require(self.fairness.iter().all(|fairness| !fairness.points.is_empty()), "a front has no point")?;
+        require(
+            self.other_classes.iter().flat_map(|front| &front.points).all(|point| point.hybrid.is_none()),
+            "a hybrid is misplaced",
+        )?;
+        scoring.group.iter().try_for_each(Predicate::check).map_err(|fault| format!("the group: {fault}"))?;
+        let is_tree = self.every_point().all(|point| point.model.class() == Class::Tree);
+        require(
+            is_tree || self.measure.adds_errors() || self.measure == Measure::F1,
+            "its measure takes only trees",
+        )?;
+        match &scoring.positive {
+            Some(label) => {
+                require(self.labels.len() == 2 && self.labels.contains(label), "F1 needs two labels")
+            }
+            None => require(self.measure != Measure::F1, "F1 needs a positive label"),
+        }
     }
 
     fn check_front(&self, front: &ClassFront, labels: &FxHashSet<&str>) -> Check {
         require(!front.points.is_empty(), "a front has no point")?;
-        let improves = |a: &Point, b: &Point| a.cost < b.cost && a.loss > b.loss;
+        // Under other measures, two losses may differ by less than a float shows.
+        let improves = |a: &Point, b: &Point| a.cost < b.cost && (a.loss > b.loss || self.scoring.is_some());
         require(front.points.is_sorted_by(improves), "the points do not rise in cost and fall in loss")?;
         let bounds = &front.lower_bounds;
         require(
@@ -115,7 +149,11 @@ impl Report {
         let listed = point.leaves.iter().map(|leaf| (leaf.at, leaf.label.as_str()));
         require(listed.eq(places(&point.model)), "its leaves are not those of its model")?;
         for leaf in &point.leaves {
-            require(labels.contains(leaf.label.as_str()), "it answers with a label that is not listed")?;
+            require(leaf.fit.is_some() == self.measure.is_numeric(), "a leaf does not fit the measure")?;
+            require(
+                leaf.fit.is_some() || labels.contains(leaf.label.as_str()),
+                "it answers with a label that is not listed",
+            )?;
             require(
                 leaf.agreeing <= leaf.samples && leaf.samples <= self.samples,
                 "a leaf's counts are impossible",
@@ -125,7 +163,7 @@ impl Report {
         let total = point.confusion.iter().try_fold(0u64, |total, cell| total.checked_add(cell.2));
         require(
             point.confusion.iter().all(|cell| known(cell.0) && known(cell.1))
-                && total == Some(self.samples)
+                && total == Some(if self.measure.is_numeric() { 0 } else { self.samples })
                 && super::score::errors(&point.confusion) == point.errors,
             "its confusion matrix does not fit its errors",
         )?;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use paretree_engines::{Engine, Options};
 use paretree_model::{Cost, Limits, Loss, Problem};
 
-use super::{OutputOptions, SamplingOptions, Spec};
+use super::{MeasureOptions, OutputOptions, SamplingOptions, Spec};
 use crate::Result;
 use crate::predicate::{Merged, Wishes};
 use crate::table::Reading;
@@ -30,6 +30,8 @@ pub struct Config {
     pub min_correctness: Option<f64>,
     /// Points with a lower explainability are not wanted.
     pub min_explainability: Option<f64>,
+    /// What the models minimise.
+    pub measure: MeasureOptions,
     /// Which method proves the front.
     pub engine: Engine,
     /// How long solving may take.
@@ -66,7 +68,7 @@ impl Config {
     pub fn new(spec: Spec) -> Result<Self> {
         let Spec { data, models, solving, .. } = &spec;
         let (predicates, reading) = data.check(&spec.dialect)?;
-        Ok(Self {
+        let config = Self {
             folder: ".".into(),
             data: data.data.clone(),
             label: data.label.clone(),
@@ -82,8 +84,10 @@ impl Config {
             memory_limit: solving.memory_limit()?,
             sampling: spec.sampling.clone(),
             output: spec.output.clone(),
+            measure: spec.measure.clone(),
             spec,
-        })
+        };
+        config.with_measure()
     }
 
     /// The problem of one class. Pass the cells by value for the last class, to save a copy.

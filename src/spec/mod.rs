@@ -7,6 +7,7 @@ mod config;
 mod data;
 mod file;
 mod forms;
+mod measure;
 mod models;
 pub mod output;
 pub mod sampling;
@@ -19,6 +20,7 @@ pub use config::Config;
 pub use data::DataOptions;
 pub(crate) use forms::texts;
 pub use forms::{OneOrMany, Scalar};
+pub use measure::{Leaves, MeasureOptions};
 pub use models::{ClassChoice, CountChoice, ModelOptions};
 pub use output::OutputOptions;
 pub use sampling::SamplingOptions;
@@ -39,6 +41,10 @@ pub struct Spec {
     #[command(flatten)]
     #[serde(flatten)]
     pub models: ModelOptions,
+    /// What the models minimise.
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub measure: MeasureOptions,
     /// The black box and the guarantee.
     #[command(flatten)]
     #[serde(flatten)]

@@ -34,6 +34,28 @@ pub fn labels(answers: &Texts) -> Result<(Texts, Vec<String>)> {
     discrete_labels(answers.clone()).map_err(Error::Input)
 }
 
+/// Answers that must be numbers, each in its plain spelling.
+pub fn numeric_labels(answers: &Texts) -> Result<Texts> {
+    spelled_plainly(answers.clone(), None).map_err(|name| Error::Input(no_number(&answers.names[name])))
+}
+
+/// Fails with the position of a name that is no number.
+pub(super) fn spelled_plainly(mut answers: Texts, mark: Option<Decimal>) -> Result<Texts, usize> {
+    for (position, name) in answers.names.iter_mut().enumerate() {
+        let mark = mark.or_else(|| telling_mark(name.trim())).unwrap_or(Decimal::Point);
+        let number =
+            plain_number(name.trim().as_bytes(), mark).filter(|number| number.is_finite()).ok_or(position)?;
+        if name.parse() != Ok(number) {
+            *name = number.to_string();
+        }
+    }
+    Ok(answers)
+}
+
+pub(super) fn no_number(answer: &str) -> String {
+    format!("this measure needs numbers, and {} is none", super::quoted(answer))
+}
+
 pub(super) fn discrete_labels(answers: Texts) -> Result<(Texts, Vec<String>), String> {
     let too_many = |count| format!("{count} different labels are over the limit of {}", limits::LABELS);
     if answers.names.len() > 10 * limits::LABELS {
@@ -68,7 +90,7 @@ pub(super) fn refuse_continuous(answers: &Texts) -> Result<(), String> {
     }
     Err(format!(
         "the label looks continuous, with {distinct} different numbers from {} to {} in {rows} rows; paretree \
-         explains classifiers, so turn scores into classes first",
+         explains classifiers, so turn scores into classes first, or give --measure squared-error",
         numbers[0],
         numbers[distinct - 1]
     ))

@@ -24,7 +24,7 @@ mod typing;
 
 use std::borrow::Cow;
 
-pub use labels::{label_key, labels};
+pub use labels::{label_key, labels, numeric_labels};
 pub use memory::adopt;
 pub(crate) use names::{quoted, suggestion};
 pub use numbers::Numbers;

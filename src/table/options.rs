@@ -109,6 +109,10 @@ pub struct Reading {
     pub keep_written: bool,
     /// A pool's label column, which is dropped if it is there.
     pub without: Option<String>,
+    /// Columns that the measure reads, and that are never taken for the label.
+    pub aside: Vec<String>,
+    /// Whether the label is a number, to be kept however many values it has.
+    pub numeric_label: bool,
 }
 
 impl Reading {

@@ -71,8 +71,14 @@ impl<'a> Names<'a> {
             }
         }
         let mut names = Self { names, reading };
-        let required: Vec<_> =
-            reading.only.iter().flatten().chain(&reading.ignore).chain(reading.types.keys()).collect();
+        let required: Vec<_> = reading
+            .only
+            .iter()
+            .flatten()
+            .chain(&reading.ignore)
+            .chain(&reading.aside)
+            .chain(reading.types.keys())
+            .collect();
         for &name in required.iter().filter(|name| !positions.contains_key(**name)).unique() {
             // A black box must get the header as it is, so only other readers let the letter case differ.
             let is_free =
@@ -101,7 +107,7 @@ impl<'a> Names<'a> {
     }
 
     pub fn find_label(&self, label: LabelColumn) -> Result<Option<usize>, String> {
-        let Reading { ignore, only, .. } = self.reading;
+        let Reading { ignore, only, aside, .. } = self.reading;
         let position = match label {
             LabelColumn::None => return Ok(None),
             LabelColumn::Named(label) => {
@@ -109,7 +115,10 @@ impl<'a> Names<'a> {
                 exact.or_else(|| self.find_in_any_case(label)).ok_or_else(|| self.absent(label))?
             }
             LabelColumn::Last => {
-                let last = self.names.iter().rposition(|name| !name.is_empty() && !ignore.contains(name));
+                let last = self
+                    .names
+                    .iter()
+                    .rposition(|name| !name.is_empty() && !ignore.contains(name) && !aside.contains(name));
                 last.ok_or("no column is left to be the label")?
             }
         };
@@ -124,7 +133,7 @@ impl<'a> Names<'a> {
 
     /// With `doubts_numbers`, even a column of plain numbers is taken as text, for a closer look.
     pub fn choose(&self, label: Option<usize>, doubts_numbers: bool) -> Choice {
-        let Reading { dialect, ignore, only, types, keep_written, without } = self.reading;
+        let Reading { dialect, ignore, only, types, keep_written, without, .. } = self.reading;
         let ignore: FxHashSet<&String> = ignore.iter().collect();
         let only: Option<FxHashSet<&String>> = only.as_ref().map(|only| only.iter().collect());
         let pool_label = without.as_ref().and_then(|label| {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::delimited::Delimited;
-use super::labels::{discrete_labels, refuse_continuous};
+use super::labels::{discrete_labels, no_number, refuse_continuous, spelled_plainly};
 use super::names::some_of;
 use super::parquet::Parquet;
 use super::plan::{Choice, LabelColumn, Names, Plan, Raw, Take};
@@ -141,6 +141,14 @@ impl<'a> Loader<'a> {
                 text => format!("the label is missing ({}); remove the row{as_written}", quoted(text)),
             };
             return Err(self.error(position, Misfit { row, cause }));
+        }
+        if self.reading.numeric_label {
+            summary.add(format!("label {} (numbers)", quoted(name)));
+            summary.label = Some(name.to_owned());
+            return spelled_plainly(answers.clone(), self.dialect().decimal).map_err(|at| {
+                let row = answers.first_row(|other| other == at).unwrap_or(0);
+                self.error(position, Misfit { row, cause: no_number(&answers.names[at]) })
+            });
         }
         let in_column = |cause| self.source.error(format!("column {}: {cause}", quoted(name)));
         if !is_declared {

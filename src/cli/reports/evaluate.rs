@@ -31,7 +31,7 @@ pub struct Evaluate {
 impl Evaluate {
     pub(super) fn run(self, console: &mut Console) -> Result<()> {
         let report = Report::read(&self.report)?;
-        let reading = crate::predicate::reading(&report.predicates, self.dialect);
+        let reading = report.reading(self.dialect);
         let label = self.label.as_ref().or(report.label.as_ref());
         let (samples, summary) = table::read_samples(&self.data, label.map(String::as_str), &reading)?;
         summary.notes.iter().for_each(|note| console.note(note));

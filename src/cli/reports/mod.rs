@@ -94,6 +94,12 @@ struct Selection {
     /// Take the recommended model
     #[arg(long, group = "point")]
     recommended: bool,
+    /// Take the most correct tree of at most this disparity, from a run with --group
+    #[arg(long, value_name = "SHARE", group = "point")]
+    max_disparity: Option<f64>,
+    /// Take the model's hybrid, from a run with --extend-leaves
+    #[arg(long)]
+    extended: bool,
     /// Take it from this class [default: the report's first]
     #[arg(long, value_parser = class_parser())]
     class: Option<Class>,
@@ -111,7 +117,21 @@ impl Selection {
         self.cost.map(Choice::Cost).or(self.min_correctness.map(Choice::Correctness)).or(recommended)
     }
 
+    fn names_a_model(&self) -> bool {
+        self.choice().is_some() || self.max_disparity.is_some() || self.extended
+    }
+
     fn find<'a>(&self, report: &'a Report, default: Choice) -> Result<(&'a ClassFront, &'a Point)> {
+        let (front, point) = match self.max_disparity {
+            Some(most) => (report.front(self.class)?, report.best_within_disparity(most)?),
+            None => self.find_on_front(report, default)?,
+        };
+        let point = if self.extended { point.hybrid.as_deref() } else { Some(point) };
+        let no_hybrid = || Error::Input("the report has no hybrids; make it with --extend-leaves".into());
+        Ok((front, point.ok_or_else(no_hybrid)?))
+    }
+
+    fn find_on_front<'a>(&self, report: &'a Report, default: Choice) -> Result<(&'a ClassFront, &'a Point)> {
         match (self.choice().unwrap_or(default), self.class) {
             (Choice::Recommended, None) => Ok(report.recommended()),
             (choice, class) => {

@@ -30,13 +30,15 @@ pub struct Predict {
 impl Predict {
     pub(super) fn run(self, console: &mut Console) -> Result<()> {
         let report = Report::read(&self.selection.report)?;
-        let model = &self.selection.find(&report, Choice::Last)?.1.model;
-        let reading = crate::predicate::reading(&report.tested([model]), self.dialect);
+        let point = self.selection.find(&report, Choice::Last)?.1;
+        let model = &point.model;
+        let reading = crate::predicate::reading(&report.needs(point), self.dialect);
         let (inputs, summary) = table::read(&self.inputs, &reading)?;
         summary.notes.iter().for_each(|note| console.note(note));
         let branches = Branches::new(&report.predicates, [model], &inputs)?;
         note_surprises(console, &report, &branches);
 
+        let numbers = report.measure.is_numeric().then(|| point.numbers(&branches, &inputs)).transpose()?;
         let mut reasons = BTreeMap::new();
         let tests = model.tests();
         let mut buffer = String::new();
@@ -47,11 +49,14 @@ impl Predict {
                     .entry(pattern)
                     .or_insert_with(|| Words(&report).why(model, |id| branches.branch(id, row)))
             });
+            let number = numbers.as_ref().map(|numbers| numbers[row]);
+            let answer = || number.map_or_else(|| json!(label), |number| json!(number));
+            let text = || number.map_or_else(|| terminal(label), |number| number.to_string().into());
             match (console.json, why) {
-                (true, Some(why)) => buffer += &json!({"label": label, "why": why}).to_string(),
-                (true, None) => buffer += &json!({"label": label}).to_string(),
-                (false, Some(why)) => buffer.extend([&terminal(label), "\t", &terminal(why)]),
-                (false, None) => buffer += &terminal(label),
+                (true, Some(why)) => buffer += &json!({"label": answer(), "why": why}).to_string(),
+                (true, None) => buffer += &json!({"label": answer()}).to_string(),
+                (false, Some(why)) => buffer.extend([&text(), "\t", &terminal(why)]),
+                (false, None) => buffer += &text(),
             }
             buffer.push('\n');
             if buffer.len() >= BUFFER_BYTES {

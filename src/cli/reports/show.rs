@@ -19,7 +19,7 @@ pub struct Show {
 impl Show {
     pub(super) fn run(self, console: &mut Console) -> Result<()> {
         let mut report = Report::read(&self.selection.report)?;
-        if self.selection.choice().is_some() {
+        if self.selection.names_a_model() {
             let (front, point) = self.selection.find(&report, Choice::Recommended)?;
             let text = if console.json {
                 point.to_json()

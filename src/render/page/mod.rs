@@ -3,12 +3,14 @@
 //! Every model is in the page as plain HTML, and a few lines of script show one at a time. Users' text
 //! enters only through [`Xml`], and never enters the script or the style sheet.
 
+mod fairness;
 mod model;
 
 pub(crate) use model::section;
 
 use super::escape::Xml;
 use super::figures::{Count, Percent, counted, interval};
+use super::measure::{figures, glossary, meaning};
 use super::{Words, claim, picture, plot, put, status};
 use crate::Result;
 use crate::report::{ClassFront, Point, RECOMMENDATION_RULE, Report};
@@ -17,6 +19,7 @@ use crate::report::{ClassFront, Point, RECOMMENDATION_RULE, Report};
 pub fn page(report: &Report) -> Result<String> {
     let sections =
         points(report).map(|(front, point)| section(report, front, point, &picture(report, point)));
+    let sections: Vec<_> = sections.collect::<Result<_>>()?;
     let [top, bottom] = frame(report)?;
     Ok([top].into_iter().chain(sections).chain([bottom]).collect())
 }
@@ -33,9 +36,10 @@ pub(crate) fn frame(report: &Report) -> Result<[String; 2]> {
     out.push_str("<section><h2>The trade-off</h2>");
     put!(
         out,
-        "<p>Each point is the most correct model found for its simplicity. Correctness is {}. \
+        "<p>Each point is the most correct model found for its simplicity. Correctness is {}. {}\
          <span class=\"screen\">Choose a point or a row to read its model, or use the ← and → keys.</span></p>",
-        report.measure.meaning()
+        Xml(&meaning(report)),
+        Xml(&glossary(report).iter().flat_map(|entry| [entry, " "]).collect::<String>())
     );
     out.push_str("<div class=\"trade-off\">");
     clickable_plot(out, report, "wide", (580, 380))?;
@@ -43,6 +47,7 @@ pub(crate) fn frame(report: &Report) -> Result<[String; 2]> {
     points_table(out, report);
     out.push_str("</div></section>\n");
     let top = std::mem::take(out);
+    fairness::section(out, report)?;
     trust(out, report);
     provenance(out, report);
     put!(out, "</main><script>{}</script></body></html>\n", include_str!("page.js"));
@@ -110,8 +115,12 @@ fn points_table(out: &mut String, report: &Report) {
     let has_intervals = points(report).any(|(_, point)| point.interval.is_some());
     put!(
         out,
-        "<div class=\"points\"><table><thead><tr><th>Model{}<th class=\"n\">Correctness{}<th>Status</thead><tbody>",
+        "<div class=\"points\"><table><thead><tr><th>Model{}<th class=\"n\">Correctness{}{}<th>Status</thead><tbody>",
         if plain_costs { "" } else { "<th class=\"n\">Cost" },
+        figures(report, recommended)
+            .iter()
+            .flat_map(|figure| ["<th class=\"n figure\">", figure.0])
+            .collect::<String>(),
         if has_intervals { "<th class=\"n interval\">On new inputs" } else { "" }
     );
     for (front, point) in points(report) {
@@ -129,6 +138,7 @@ fn points_table(out: &mut String, report: &Report) {
             put!(out, "<td class=\"n\">{}", point.cost);
         }
         put!(out, "<td class=\"n\">{}", Xml(&Percent::fine(point.correctness).to_string()));
+        figures(report, point).iter().for_each(|figure| put!(out, "<td class=\"n\">{}", Xml(&figure.1)));
         if has_intervals {
             put!(out, "<td class=\"n interval\">{}", point.interval.map(interval).unwrap_or_default());
         }
@@ -161,7 +171,15 @@ fn trust(out: &mut String, report: &Report) {
             ),
         );
     }
-    entry("Cost", "Each test costs 1 unless the run set other costs, and a model’s cost is the sum.");
+    let summed = if report.first.points[0].mean_cost.is_some() {
+        " over the tests that each sample meets"
+    } else {
+        ""
+    };
+    entry(
+        "Cost",
+        &format!("Each test costs 1 unless the run set other costs, and a model’s cost is the sum{summed}."),
+    );
     entry("★ Recommended", &format!("It is {RECOMMENDATION_RULE}."));
     out.push_str("</dl></section>\n");
 }

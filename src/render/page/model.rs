@@ -7,9 +7,11 @@ use itertools::Itertools;
 use paretree_model::{Label, Model};
 
 use super::id;
+use crate::Result;
 use crate::render::escape::Xml;
 use crate::render::figures::{Count, Percent, counted, interval};
-use crate::render::{Palette, Words, put, status};
+use crate::render::measure::{figures, fit_note};
+use crate::render::{Palette, Style, Words, model_text, put, status, survival_plot};
 use crate::report::{ClassFront, Point, Report};
 
 /// A confusion matrix over more labels becomes a list of the commonest confusions.
@@ -25,7 +27,7 @@ impl fmt::Display for Share {
     }
 }
 
-pub(crate) fn section(report: &Report, front: &ClassFront, point: &Point, picture: &str) -> String {
+pub(crate) fn section(report: &Report, front: &ClassFront, point: &Point, picture: &str) -> Result<String> {
     let out = &mut String::with_capacity(2 * picture.len() + 2048);
     let recommended = std::ptr::eq(point, report.recommended().1);
     put!(out, "<section class=\"model\" id=\"{}\"><h2>{}", id(point), Words::title(point));
@@ -38,23 +40,42 @@ pub(crate) fn section(report: &Report, front: &ClassFront, point: &Point, pictur
     if let Some(limits) = point.interval {
         put!(out, " ({} on new inputs)", interval(limits));
     }
-    put!(
-        out,
-        ". It differs from the black box on {} of {}. ",
-        Count(point.errors),
-        counted(report.samples, "sample")
-    );
+    figures(report, point).iter().for_each(|(heading, figure)| put!(out, ", {heading} {}", Xml(figure)));
+    out.push_str(". ");
+    let has_labels = !report.measure.is_numeric();
+    if has_labels {
+        put!(
+            out,
+            "It differs from the black box on {} of {}. ",
+            Count(point.errors),
+            counted(report.samples, "sample")
+        );
+    }
     if let Some(simpler) = front.points.iter().rfind(|other| other.cost < point.cost) {
         gain(out, report, point, simpler);
     }
     put!(
         out,
-        "<figure class=\"picture\"><div class=\"scroll\">{picture}</div><figcaption>{} “Agree” is how often the \
-         black box gives the same answer there.</figcaption></figure>",
-        Words::reading(&point.model)
+        "<figure class=\"picture\"><div class=\"scroll\">{picture}</div><figcaption>{}{}</figcaption></figure>",
+        Words::reading(&point.model),
+        if has_labels { " “Agree” is how often the black box gives the same answer there." } else { "" }
     );
+    if let Some(curves) = survival_plot(point)? {
+        put!(out, "<h3>Survival in each leaf</h3><figure class=\"picture\">{curves}</figure>");
+    }
     leaves(out, report, point);
-    confusion(out, report, point);
+    if has_labels {
+        confusion(out, report, point);
+    }
+    if let Some(hybrid) = &point.hybrid {
+        put!(
+            out,
+            "<details><summary>The hybrid, with {}</summary><pre>",
+            counted(hybrid.size.into(), "test")
+        );
+        model_text(report, hybrid, Style::Plain).lines().for_each(|line| put!(out, "{}\n", Xml(line)));
+        out.push_str("</pre></details>");
+    }
     examples(out, report, point);
     let notes = Words(report).notes(&point.model);
     if !notes.is_empty() {
@@ -63,7 +84,7 @@ pub(crate) fn section(report: &Report, front: &ClassFront, point: &Point, pictur
         out.push_str("</ul></details>");
     }
     out.push_str("</section>\n");
-    std::mem::take(out)
+    Ok(std::mem::take(out))
 }
 
 fn gain(out: &mut String, report: &Report, point: &Point, simpler: &Point) {
@@ -94,7 +115,8 @@ fn leaves(out: &mut String, report: &Report, point: &Point) {
     put!(
         out,
         "<h3>{heading}</h3><div class=\"scroll\"><table class=\"leaves\"><thead><tr><th>{when}<th>Answer\
-         <th class=\"n\">Samples<th class=\"n\">Share<th class=\"n\">Agree</thead>"
+         <th class=\"n\">Samples<th class=\"n\">Share<th class=\"n\">{}</thead>",
+        if report.measure.is_numeric() { "Fit" } else { "Agree" }
     );
     let palette = Palette::new(report);
     for (leaf, condition) in point.leaves.iter().zip(Words(report).leaves(&point.model)) {
@@ -107,9 +129,10 @@ fn leaves(out: &mut String, report: &Report, point: &Point) {
             Count(leaf.samples),
             Share(Percent::rough(report.share(leaf.samples)))
         );
-        match leaf.agreement() {
-            Some(agreement) => put!(out, "<td class=\"n\">{}\n", Share(Percent::rough(agreement))),
-            None => out.push_str("<td class=\"n\">–\n"),
+        match (leaf.agreement(), &leaf.fit) {
+            (_, Some(fit)) => put!(out, "<td class=\"n\">{}\n", fit_note(fit)),
+            (Some(agreement), _) => put!(out, "<td class=\"n\">{}\n", Share(Percent::rough(agreement))),
+            _ => out.push_str("<td class=\"n\">–\n"),
         }
     }
     out.push_str("</table></div>");
