@@ -10,11 +10,13 @@ from ._point import Point
 
 if TYPE_CHECKING:
     from ._estimator import ParetoClassifier as ParetoClassifier
+    from ._hybrid import extend_leaves as extend_leaves
+    from ._regressor import ParetoRegressor as ParetoRegressor
 
 __all__ = ["Front", "Point", "__version__", "explain", "load"]
 
 # These need scikit-learn, so each is imported from its module on first use.
-_ESTIMATORS = {"ParetoClassifier": "._estimator"}
+_ESTIMATORS = {"ParetoClassifier": "._estimator", "ParetoRegressor": "._regressor", "extend_leaves": "._hybrid"}
 
 
 def __getattr__(name: str) -> Any:

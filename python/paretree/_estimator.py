@@ -115,6 +115,8 @@ class ParetoClassifier(ClassifierMixin, ParetoEstimator):  # type: ignore[misc]
         check_classification_targets(y)
         self._fit_front(X, y)
         self.classes_, truth = np.unique(y, return_inverse=True)
+        if len(self.classes_) != 2 and self.front_.report["measure"] == "f1":
+            raise ValueError("with F1 a classifier needs two labels; fit it on `y == positive`")
         position = {label: at for at, label in enumerate(self.classes_.tolist())}
         self._answers = np.array([position[label] for label in self.point_.answers.tolist()])
         self._shares = self._leaf_shares(self.point_.apply(X), truth, None)

@@ -10,6 +10,7 @@ from . import _drawn, _native, _options
 from ._frames import Frame, default_names
 from ._front import Front
 from ._host import Host, predictor
+from ._labels import NUMERIC_MEASURES, Numbers
 from ._types import Types
 
 
@@ -71,10 +72,14 @@ def explain(
     host = Host(
         predict, pool, laws, frame or (pool.library if pool else _drawn.library_for(model)), functions
     )
+    if settings["measure"] in NUMERIC_MEASURES:
+        host.labels = Numbers()
     labels = host.labels.encode(y, "y", pool.rows) if pool and y is not None else None
     table = pool.table(functions, ignore=settings["ignore"]) if pool else None
     report, raised = job.explain(host, table, labels)
 
+    if settings["measure"] == "f1" and host.labels.values:
+        host.labels.admit(json.loads(report.to_json())["labels"])
     is_named = names is not None and names != default_names(len(names))
     types = Types(host.labels, names if is_named else None, dict(functions), set(functions))
     front = Front(types.record(report), types, notes=host.notes)

@@ -13,11 +13,12 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._frames import Functions
-from ._labels import Labels
+from ._labels import NUMERIC_MEASURES, Labels, Numbers
 from ._point import Point
 from ._types import Types
 
 _SCORES = ("cost", "size", "errors", "loss", "correctness", "explainability", "optimal")
+_FIGURES = ("held_out", "disparity", "mean_cost")
 
 
 class Front(Sequence[Point]):
@@ -27,6 +28,7 @@ class Front(Sequence[Point]):
         report: The content of report.json.
         complete: Whether it is proven that no point is missing.
         guarantee: What is claimed about inputs beyond the samples, if anything can be.
+        fairness: With `group`, the best trees by rising disparity.
         notes: What the run said on its way.
     """
 
@@ -40,6 +42,8 @@ class Front(Sequence[Point]):
         self.guarantee: dict[str, Any] | None = self.report.get("guarantee")
         self.notes = list(notes)
         self._points = [Point(report, types, (position, at), point) for at, point in enumerate(own["front"])]
+        fair = enumerate(self.report.get("fairness", {}).get("front", ()))
+        self.fairness = [Point(report, types, (len(self._fronts()), at), point) for at, point in fair]
 
     @overload
     def __getitem__(self, index: int) -> Point: ...
@@ -78,7 +82,8 @@ class Front(Sequence[Point]):
         table = self._types.table(X, self._native.inputs(None))
         # A report from the command line has only texts, which Rust matches in any spelling.
         known = {name: value for name, value in self._types.labels.values.items() if value != name}
-        labels = (Labels(self._types.labels.values) if known else Labels()).encode(y, "y", table[0])
+        coder = Labels(self._types.labels.values) if known else Labels()
+        labels = (Numbers() if self.report["measure"] in NUMERIC_MEASURES else coder).encode(y, "y", table[0])
         scores = json.loads(self._native.evaluate(table, labels, delta))["points"]
         return [score for score in scores if score["class"] == self._fronts()[self._position]["class"]]
 
@@ -87,6 +92,7 @@ class Front(Sequence[Point]):
         if library not in ("pandas", "polars"):
             raise ValueError(f"the library must be 'pandas' or 'polars', not {library!r}")
         columns = {name: [getattr(point, name) for point in self] for name in _SCORES}
+        columns |= {name: [getattr(point, name) for point in self] for name in _FIGURES if name in vars(self[0])}
         intervals = [point.interval for point in self if point.interval]
         if len(intervals) == len(self):
             columns |= {end: [interval[end] for interval in intervals] for end in ("low", "high")}

@@ -15,6 +15,8 @@ from ._native import label_key
 # A model may answer on several threads. The lock is not the object's own, so that a front can be pickled.
 _NAMING = threading.Lock()
 
+NUMERIC_MEASURES = ("squared-error", "survival")
+
 
 class Labels:
     """A text for each distinct value, and the type of an array of them."""
@@ -46,6 +48,12 @@ class Labels:
             return np.array(values, self.dtype)
         return np.fromiter(values, object, len(values))
 
+    def admit(self, names: Iterable[str]) -> None:
+        """Adds the labels that a run made up, such as F1's for all but the positive one."""
+        for name in names:
+            if name not in self.values:
+                self.values[name], self.dtype = name, None
+
     def to_json(self) -> dict[str, Any]:
         """What the texts alone do not tell. Values that JSON cannot hold come back as their texts."""
 
@@ -67,3 +75,10 @@ class Labels:
             self.values[name], self._texts[value] = value, name
             self._keys.add(label_key(name))
         return self._texts[value]
+
+
+class Numbers(Labels):
+    """Answers that are measurements. None is remembered, so none gets into a report."""
+
+    def _name(self, value: Any) -> str:
+        return text(int(value) if isinstance(value, bool) else value)

@@ -21,6 +21,10 @@ class Point:
     explainability: float
     optimal: bool
     interval: dict[str, float] | None = None
+    held_out: float | None = None
+    disparity: float | None = None
+    mean_cost: float | None = None
+    hybrid: "Point | None" = None
     model: dict[str, Any]
     leaves: list[dict[str, Any]]
 
@@ -29,14 +33,20 @@ class Point:
     ) -> None:
         vars(self).update(fields)
         self._report, self._types, self._place = report, types, place
+        if "hybrid" in fields:
+            self.hybrid = Point(report, types, (place[0] + 2, place[1]), fields["hybrid"])
 
     @property
     def answers(self) -> NDArray[Any]:
-        """The label of each of `leaves`, of the type that the black box gave."""
+        """The label of each of `leaves`, of the type that the black box gave; or the `value` of its fit."""
+        if "fit" in self.leaves[0]:
+            return np.array([leaf["fit"]["value"] for leaf in self.leaves])
         return self._types.labels.decode(leaf["label"] for leaf in self.leaves)
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """The model's label for each row."""
+        """The model's label for each row; or its number, which for survival is the hazard ratio."""
+        if "fit" in self.leaves[0]:
+            return np.frombuffer(self._report.numbers(self._place, self._table(X)), np.float64).copy()
         return self.answers[self.apply(X)]
 
     def apply(self, X: Any) -> NDArray[np.intp]:

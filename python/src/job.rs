@@ -78,7 +78,7 @@ impl Host<'_> {
         let mut job = explain::Job::new(self.config).observer(&observer).stop_flag(self.caller.stop_flag());
         if let Some(answers) = labels {
             let inputs = inputs.take().unwrap_or_default();
-            job = job.samples(Samples { inputs, labels: table::labels(&answers)?.0 });
+            job = job.samples(Samples { inputs, labels: self.config.measure.kind().answers(&answers)? });
         }
         if let Some(pool) = &inputs {
             job = job.pool(pool);

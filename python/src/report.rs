@@ -16,7 +16,8 @@ use pyo3::types::PyBytes;
 use crate::columns::{self, Imported};
 use crate::{exception, threads};
 
-/// The position of a class's front, and of a point in it.
+/// The position of a class's front, and of a point in it. After the classes come the front against
+/// disparity, and then the hybrids.
 type Place = (usize, usize);
 
 /// A checked report.
@@ -104,6 +105,15 @@ impl Report {
         Ok(columns::bytes(table.py(), leaves.into_iter().map(u32::to_ne_bytes)))
     }
 
+    /// The number that a regression or survival tree gives each row, as the bytes of floats.
+    fn numbers<'py>(&self, place: Place, table: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyBytes>> {
+        let point = self.point(place)?.1;
+        let numbers = self.on_table(Some(place), table, |table| {
+            point.numbers(&Branches::new(&self.0.predicates, [&point.model], &table)?, &table)
+        })?;
+        Ok(columns::bytes(table.py(), numbers.into_iter().map(f64::to_ne_bytes)))
+    }
+
     /// The path or rule behind each row's answer.
     fn why(&self, place: Place, table: &Bound<PyAny>) -> PyResult<Vec<String>> {
         let model = &self.point(place)?.1.model;
@@ -117,21 +127,31 @@ impl Report {
     fn evaluate(&self, table: &Bound<PyAny>, labels: &Bound<PyAny>, delta: f64) -> PyResult<String> {
         let answers = columns::labels(labels)?;
         self.on_table(None, table, |inputs| {
-            Ok(self.0.evaluate(&Samples { inputs, labels: table::labels(&answers)?.0 }, delta)?.to_json())
+            Ok(self
+                .0
+                .evaluate(&Samples { inputs, labels: self.0.measure.answers(&answers)? }, delta)?
+                .to_json())
         })
     }
 }
 
 impl Report {
     fn point(&self, (front, point): Place) -> PyResult<(&ClassFront, &Point)> {
-        let found = self.0.fronts().nth(front).and_then(|front| Some((front, front.points.get(point)?)));
+        let first = &self.0.first;
+        let found = match front.checked_sub(self.0.fronts().count()) {
+            None => self.0.fronts().nth(front).and_then(|front| Some((front, front.points.get(point)?))),
+            Some(0) => {
+                self.0.fairness.as_ref().and_then(|fairness| Some((first, fairness.points.get(point)?)))
+            }
+            Some(_) => first.points.get(point).and_then(|point| Some((first, point.hybrid.as_deref()?))),
+        };
         found.ok_or_else(|| PyIndexError::new_err("the report has no such point"))
     }
 
     fn tested(&self, place: Option<Place>) -> PyResult<Vec<Predicate>> {
         Ok(match place {
-            Some(place) => self.0.tested([&self.point(place)?.1.model]),
-            None => self.0.predicates.clone(),
+            Some(place) => self.0.needs(self.point(place)?.1),
+            None => self.0.needs_to_score(),
         })
     }
 

@@ -36,6 +36,11 @@ impl Hook {
         let vetting = options.labels().is_none().then(Arc::default);
         Ok(Self { program, label: label.map(str::to_owned), vetting })
     }
+
+    /// If its answers are `numeric`, they are not suspected of being scores in place of labels.
+    pub fn taking_numbers(self, numeric: bool) -> Self {
+        Self { vetting: self.vetting.filter(|_| !numeric), ..self }
+    }
 }
 
 impl BlackBox for Hook {

@@ -8,7 +8,7 @@ use paretree_model::{Branch, Cost, Label, Loss, Model, PredicateId, Problem};
 
 use super::file::Certificate;
 use super::verdict::{Checked, rejected, require};
-use crate::report::{self, ClassFront, Measure, Place, Point, Report, explainability};
+use crate::report::{self, ClassFront, Place, Point, Report, explainability};
 use crate::spec::Config;
 
 /// Shares are quotients, which another platform may round another way.
@@ -26,9 +26,16 @@ pub(super) struct Claims<'a> {
 impl<'a> Claims<'a> {
     /// Checks what all fronts share. `config` has the report's options.
     pub fn new(report: &'a Report, certificate: &'a Certificate, config: &'a Config) -> Checked<Self> {
-        let may_be_weighted = match report.measure {
-            Measure::Accuracy => false,
+        let (measure, may_be_weighted) = (&config.measure, report.scoring.is_some());
+        require!(measure.is_weighted_errors(), "only weighted errors can be certified");
+        require!(
+            measure.kind() == report.measure && measure.is_plain() != may_be_weighted,
+            "the report's measure is not the one of its options"
+        );
+        let is_front = |point: &Point| {
+            point.role == report::Role::Front && point.disparity.is_none() && point.mean_cost.is_none()
         };
+        require!(report.every_point().all(is_front), "the report has figures that no certificate covers");
         require!(
             may_be_weighted || certificate.cells.iter().all(|cell| cell.weighted.is_none()),
             "the certificate's cells have weights, but the report's measure has none"

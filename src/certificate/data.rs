@@ -23,6 +23,8 @@ pub(super) fn options(report: &Report) -> Checked<Config> {
 
 pub(super) struct Data<'a> {
     pub report: &'a Report,
+    /// The report's, before its losses were put into ticks.
+    pub scoring: Option<&'a crate::report::Scoring>,
     pub certificate: &'a Certificate,
     pub config: &'a Config,
     pub path: &'a Path,
@@ -33,7 +35,7 @@ impl Data<'_> {
     /// Gives the reason, if any, why the predicates could not be chosen again.
     pub fn check(&self) -> Checked<Option<&'static str>> {
         let Self { report, certificate, config, .. } = *self;
-        let (samples, name) = (self.read()?, self.path.display());
+        let (mut samples, name) = (self.read()?, self.path.display());
         let (rows, said) = (samples.inputs.rows as u64, report.samples);
         require!(rows == said, "{name} gives {rows} samples, but the report has {said}");
         let keys = |names: &[String]| names.iter().map(|name| table::label_key(name)).collect::<Vec<_>>();
@@ -43,9 +45,18 @@ impl Data<'_> {
         );
 
         let merged = certificate.vocabulary().merge(&samples).map_err(rejected)?;
-        let measured = config.problem(&merged, &config.classes[0]).cells;
+        let (measured, task) = match config.measure.is_plain() {
+            true => (merged.clone(), None),
+            false => {
+                crate::measure::merge(config, &mut samples, &certificate.vocabulary()).map_err(rejected)?
+            }
+        };
         require!(
-            file::cells(&merged, &measured) == certificate.cells,
+            task.as_ref().map(|task| &task.scoring) == self.scoring,
+            "the samples of {name} do not give the report's `scoring`"
+        );
+        require!(
+            file::cells(&merged, &measured.cells) == certificate.cells,
             "the samples of {name} do not give the certificate's cells"
         );
         let models = report.fronts().flat_map(|front| &front.points).map(|point| &point.model);

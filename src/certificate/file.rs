@@ -15,7 +15,7 @@ use crate::predicate::{Ladder, Merged, Vocabulary};
 pub(super) const MANIFEST: &str = "certificate.json";
 pub(super) const MAX_BYTES: u64 = 256 << 20;
 /// Sums up to this are exact as the floats of a report.
-const MAX_TOTAL: u64 = 1 << 50;
+pub(super) const MAX_TOTAL: u64 = 1 << 50;
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -112,6 +112,14 @@ impl Certificate {
             require!(total <= MAX_TOTAL, "the certificate's counts are impossible");
         }
         Ok(())
+    }
+
+    /// The weight of all cells.
+    pub fn weight(&self) -> u64 {
+        self.cells
+            .iter()
+            .map(|cell| cell.weighted.as_ref().map_or(cell.samples(), |weighted| weighted.0))
+            .sum()
     }
 
     pub fn vocabulary(&self) -> Vocabulary {

@@ -30,6 +30,9 @@ const BETWEEN_LOOKS: usize = 1024;
 pub(crate) fn check(config: &Config) -> Result<&Path> {
     let refuse = |message: &str| Err(Error::Input(message.into()));
     match config.output.out.as_deref() {
+        _ if !config.measure.is_weighted_errors() => refuse(
+            "--certify takes accuracy and balanced accuracy, with or without weights, and with no --group or --cost-per-sample",
+        ),
         None => refuse("--certify writes beside the report, so it needs --out DIR"),
         Some(out) if std::path::absolute(out).is_ok_and(|path| path.to_str().is_none()) => {
             refuse("--certify needs an --out whose path is UTF-8")
@@ -93,7 +96,9 @@ fn describe(round: &Round, steps: &Steps) -> Result<Option<Certificate>> {
         features: round.vocabulary.ladders().to_vec(),
         cells: file::cells(&round.vocabulary.merge(&round.samples)?, &first.problem.cells),
     };
-    Ok((text(&certificate).len() as u64 <= file::MAX_BYTES / 2).then_some(certificate))
+    let fits =
+        certificate.weight() <= file::MAX_TOTAL && text(&certificate).len() as u64 <= file::MAX_BYTES / 2;
+    Ok(fits.then_some(certificate))
 }
 
 fn text(certificate: &Certificate) -> String {

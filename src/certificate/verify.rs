@@ -40,6 +40,10 @@ pub struct Checks {
 /// `Ok` means that nothing is wrong, and not that everything is proven: ask [`Verification::is_whole`].
 pub fn verify(folder: &Path, checks: &Checks) -> Result<Verification, Failure> {
     let (report, certificate) = read(folder)?;
+    let scoring = report.scoring.clone();
+    let report = report
+        .in_ticks(certificate.weight())
+        .ok_or_else(|| rejected("a loss of the report is no sum of the cells' weights"))?;
     let checker = Checker::find()?;
     let config = data::options(&report)?;
     let problems = Claims::new(&report, &certificate, &config)?.check()?;
@@ -50,7 +54,14 @@ pub fn verify(folder: &Path, checks: &Checks) -> Result<Verification, Failure> {
     let mut gaps = Vec::new();
     if let Some(path) = checks.data.as_deref() {
         let pool = checks.pool.as_deref();
-        let data = Data { report: &report, certificate: &certificate, config: &config, path, pool };
+        let data = Data {
+            report: &report,
+            scoring: scoring.as_ref(),
+            certificate: &certificate,
+            config: &config,
+            path,
+            pool,
+        };
         gaps.extend(data.check()?.map(|why| format!("the predicates were not chosen again: {why}")));
     }
     let proofs = Proofs { folder: &folder.join(FOLDER), checker: &checker, budget: &checks.budget };

@@ -55,7 +55,7 @@ pub(super) fn explain(context: Context, samples: Samples, label: Option<String>)
     if round.task.is_some() {
         fresh.map_or(Ok(()), |(fresh, _)| report.hold_out(&fresh))?;
         record::write(config, &report)?;
-        return Ok(Outcome { report, round, saved: None, interrupted });
+        return Ok(Outcome { report, round, saved: None, certified: None, interrupted });
     }
     let evidence = claims::evidence(config, &round, false);
     let guarantee =

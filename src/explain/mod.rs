@@ -173,7 +173,7 @@ impl<'a> Job<'a> {
         let command = options.black_box_command().filter(|_| black_box.is_none() && samples.is_none());
         let hook =
             command.map(|command| Hook::new(command, &config.folder, config.label.as_deref(), options));
-        let hook = hook.transpose()?;
+        let hook = hook.transpose()?.map(|hook| hook.taking_numbers(config.measure.is_numeric()));
         let work = || match black_box.or(hook.as_ref().map(|hook| hook as &dyn BlackBox)) {
             Some(_) if samples.is_some() => {
                 Err(Error::Input("give labelled samples or a black box, not both".into()))

@@ -28,7 +28,7 @@ use self::regression::Regressors;
 pub(crate) use self::scoring::check_inputs;
 use crate::predicate::{Merged, Vocabulary};
 use crate::report::{Measure, Scoring};
-use crate::spec::Config;
+use crate::spec::{Config, most_lost};
 use crate::table::{Numbers, Samples, Table, Values, quoted};
 use crate::{Error, Result};
 
@@ -95,9 +95,8 @@ pub(crate) fn merge(
         let tick = task.with_engine(|engine| engine.map_or(1.0, |engine| engine.tick()));
         task.whole_ticks = if tick > 0.0 { task.judge.whole.0 / tick } else { 0.0 };
     }
-    // Nine tenths must admit a loss of a tenth, rounding aside.
-    let most_lost = |least: f64| ((1.0 - least + 4.0 * f64::EPSILON) * task.whole_ticks) as model::Loss;
-    task.max_ticks = config.min_correctness.map(most_lost);
+    let whole = if measure.adds_errors() { weight } else { task.whole_ticks.ceil() as model::Loss };
+    task.max_ticks = config.min_correctness.map(|least| most_lost(whole, least));
     Ok((merged, Some(task)))
 }
 

@@ -22,8 +22,7 @@ const FEWEST_DIGITS: usize = 4;
 impl Task {
     /// An engine's loss on the measure's own scale.
     pub(crate) fn loss(&self, ticks: model::Loss) -> Loss {
-        let share = if ticks == 0 { 0.0 } else { (ticks as f64 / self.whole_ticks).min(1.0) };
-        Loss(share * self.judge.whole.0)
+        Loss::of_ticks(ticks, self.whole_ticks, self.judge.whole)
     }
 
     /// Completes a point that has been counted as for plain accuracy. `ticks` is the engine's loss.
@@ -64,7 +63,9 @@ impl Task {
                 point.cost, verdict.loss.0
             )));
         }
-        point.loss = Loss(verdict.loss.0.clamp(0.0, whole));
+        // Weighted errors are exact in ticks, and so keep their order and can be certified.
+        point.loss =
+            Loss(if self.measure.adds_errors() { claimed } else { verdict.loss.0.clamp(0.0, whole) });
         point.correctness = point.loss.correctness(self.judge.whole);
         (point.errors, point.disparity) = (verdict.errors, verdict.disparity);
         point.mean_cost = verdict.test_cost.map(|cost| cost as f64 / rows);

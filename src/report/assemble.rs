@@ -238,7 +238,7 @@ impl Scorer<'_> {
     }
 }
 
-fn explainability(problem: &Problem, cost: model::Cost) -> f64 {
+pub(crate) fn explainability(problem: &Problem, cost: model::Cost) -> f64 {
     let dearest = problem.features().iter().map(|feature| feature.cost).max().unwrap_or(1);
     let most = if problem.counts_rules() {
         f64::from(problem.limits.rules())

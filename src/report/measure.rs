@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use super::{Point, Report};
 use crate::predicate::{Predicate, Test};
-use crate::table::{Dialect, Reading};
+use crate::table::{self, Dialect, Reading, Texts};
 
 /// What the models minimise.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize, JsonSchema)]
@@ -44,6 +44,11 @@ impl Measure {
     /// Whether models answer with numbers.
     pub fn is_numeric(self) -> bool {
         matches!(self, Self::SquaredError | Self::Survival)
+    }
+
+    /// The black box's answers as this measure takes them: as labels or as numbers.
+    pub fn answers(self, answers: &Texts) -> crate::Result<Texts> {
+        if self.is_numeric() { table::numeric_labels(answers) } else { Ok(table::labels(answers)?.0) }
     }
 
     /// Whether the loss is a weighted sum of errors.
@@ -105,6 +110,24 @@ impl Report {
         loss.correctness(self.scoring.as_ref().map_or(self.samples.into(), |scoring| scoring.whole))
     }
 
+    /// The report with each weighted loss as the integer that the engines counted, of which `whole_ticks`
+    /// make up the whole. `None` if some loss is no such integer.
+    pub(crate) fn in_ticks(mut self, whole_ticks: u64) -> Option<Self> {
+        let Some(scoring) = &mut self.scoring else { return Some(self) };
+        let whole = std::mem::replace(&mut scoring.whole, whole_ticks.into());
+        let convert = |loss: &mut Loss| {
+            let ticks = (loss.0 / whole.0 * whole_ticks as f64).round() as u64;
+            (std::mem::replace(loss, ticks.into()) == Loss::of_ticks(ticks, whole_ticks as f64, whole))
+                .then_some(())
+        };
+        self.floor.iter_mut().chain(&mut self.max_loss).try_for_each(convert)?;
+        for front in self.fronts_mut() {
+            let bounds = front.lower_bounds.iter_mut().map(|bound| &mut bound.1);
+            front.points.iter_mut().map(|point| &mut point.loss).chain(bounds).try_for_each(convert)?;
+        }
+        Some(self)
+    }
+
     /// Predicates over all the columns that a point's model needs: those that it tests, and those of its lines.
     pub fn needs(&self, point: &Point) -> Vec<Predicate> {
         let trends = point
@@ -115,8 +138,8 @@ impl Report {
         self.tested([&point.model]).into_iter().chain(lines).collect()
     }
 
-    /// How to read samples on which every model is to be scored.
-    pub fn reading(&self, dialect: Dialect) -> Reading {
+    /// Predicates over all the columns that it takes to score every model.
+    pub fn needs_to_score(&self) -> Vec<Predicate> {
         let mut needed = self.predicates.clone();
         if let Some(scoring) = &self.scoring {
             needed.extend(self.first.points.iter().flat_map(|point| self.needs(point)));
@@ -126,7 +149,15 @@ impl Report {
                 .extend(scoring.event.iter().map(|column| scoring.reader(column, Test::Groups(Vec::new()))));
             needed.extend(scoring.group.clone());
         }
-        Reading { numeric_label: self.measure.is_numeric(), ..crate::predicate::reading(&needed, dialect) }
+        needed
+    }
+
+    /// How to read samples on which every model is to be scored.
+    pub fn reading(&self, dialect: Dialect) -> Reading {
+        Reading {
+            numeric_label: self.measure.is_numeric(),
+            ..crate::predicate::reading(&self.needs_to_score(), dialect)
+        }
     }
 }
 
@@ -136,6 +167,11 @@ impl Report {
 pub struct Loss(pub f64);
 
 impl Loss {
+    /// So many of the ticks that make up the whole.
+    pub(crate) fn of_ticks(ticks: u64, whole_ticks: f64, whole: Self) -> Self {
+        Self(if ticks == 0 { 0.0 } else { (ticks as f64 * (whole.0 / whole_ticks)).min(whole.0) })
+    }
+
     /// 1 less its share of the whole. Where there is nothing to lose, any loss is the whole.
     pub fn correctness(self, whole: Self) -> f64 {
         if whole.0 > 0.0 { 1.0 - self.0 / whole.0 } else { f64::from(self.0 <= 0.0) }

@@ -126,6 +126,6 @@ impl From<&Merged> for Merged {
 }
 
 /// The highest n for which `1 - n / whole` is at least `share`. Nine tenths of 10 are 9, rounding aside.
-fn most_lost(whole: u64, share: f64) -> u64 {
+pub(crate) fn most_lost(whole: u64, share: f64) -> u64 {
     whole - (whole as f64 * share * (1.0 - 4.0 * f64::EPSILON)).ceil().min(whole as f64) as u64
 }

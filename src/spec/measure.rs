@@ -58,6 +58,8 @@ pub struct MeasureOptions {
     pub positive: Option<Scalar>,
     /// leaf-accuracy: also fit a tree of this depth inside each leaf [default: 2]
     #[arg(long, value_name = "DEPTH", num_args = 0..=1, default_missing_value = "2", hide_short_help = true)]
+    #[serde(deserialize_with = "depth")]
+    #[schemars(with = "Option<Depth>")]
     pub extend_leaves: Option<u32>,
     /// Trees: a test costs its cost for each sample that meets it
     #[arg(long, hide_short_help = true)]
@@ -77,6 +79,22 @@ pub struct MeasureOptions {
     /// survival: the column that is 1 if the event happened at the label's time, and 0 if it was censored
     #[arg(long, value_name = "COLUMN", hide_short_help = true)]
     pub event: Option<String>,
+}
+
+/// A depth, or `true` for the usual one.
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a depth, true or false")]
+enum Depth {
+    Usual(bool),
+    Given(u32),
+}
+
+fn depth<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<u32>, D::Error> {
+    Ok(match Option::deserialize(from)? {
+        Some(Depth::Usual(true)) => Some(2),
+        Some(Depth::Given(depth)) => Some(depth),
+        _ => None,
+    })
 }
 
 fn text(text: &str) -> Result<Scalar, std::convert::Infallible> {

@@ -12,10 +12,10 @@ const GATE: &str = "age,region,decision\n20,north,deny\n20,south,deny\n50,north,
 const GATE_SPEC: &str = "class = 'list'\nmax_size = 2\n[[predicate]]\ncolumn = 'age'\ncuts = [35]\notherwise = 0\n\
     [[predicate]]\ncolumn = 'region'\ngroups = [['north'], ['south']]\notherwise = 1";
 
-struct Stored(TempDir);
+pub struct Stored(pub TempDir);
 
 impl Stored {
-    fn new(report: &Report, table: &str) -> Self {
+    pub fn new(report: &Report, table: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join("report.json"), report.to_json()).unwrap();
         std::fs::write(folder.path().join("table.csv"), table).unwrap();
@@ -29,14 +29,14 @@ impl Stored {
     }
 
     /// The exit status, standard output and standard error.
-    fn run(&self, line: &str) -> (i32, String, String) {
+    pub fn run(&self, line: &str) -> (i32, String, String) {
         let output = self.command(line).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
     }
 
     #[track_caller]
-    fn output(&self, line: &str) -> String {
+    pub fn output(&self, line: &str) -> String {
         let (status, output, errors) = self.run(line);
         assert_eq!(status, 0, "{errors}");
         output

@@ -3,6 +3,7 @@
 mod commands;
 mod damage;
 mod folder;
+mod measures;
 mod pictures;
 mod scores;
 mod wording;

@@ -131,12 +131,9 @@ fn evaluation_shows_drift_and_nothing_else() {
     let (_, mut fresh) = explain_with_samples(&spec, &applicants(2, 2000));
     let before = report.evaluate(&fresh, 0.05).unwrap();
     assert!(before.points.iter().all(|score| !score.changed));
-    assert!(
-        before
-            .points
-            .iter()
-            .all(|score| (score.interval.low..score.interval.high).contains(&score.correctness))
-    );
+    assert!(before.points.iter().all(|score| {
+        score.interval.is_some_and(|limits| (limits.low..limits.high).contains(&score.correctness))
+    }));
 
     fresh.labels.names.iter_mut().for_each(|name| *name = name.to_uppercase());
     assert_eq!(report.evaluate(&fresh, 0.05).unwrap(), before);
