@@ -111,10 +111,8 @@ impl Claims {
 impl Guarantee {
     /// The claim in plain words.
     pub fn sentence(&self) -> String {
-        let rival = match self.from_cost {
-            Some(cost) => format!("no model of the same class and of cost {cost} or more"),
-            None => "no model of the same class".to_owned(),
-        };
+        let dearer = self.from_cost.map(|cost| format!(" and of cost {cost} or more")).unwrap_or_default();
+        let rival = format!("no model of the same class{dearer}, within this run’s predicates and limits,");
         let beats = |epsilon: f64| {
             let margin =
                 if epsilon > 0.0 { format!(" by more than {}", points(epsilon)) } else { String::new() };
