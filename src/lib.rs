@@ -14,6 +14,7 @@ pub mod export;
 pub mod limits;
 pub mod measure;
 pub mod pac;
+pub mod parts;
 pub mod predicate;
 pub mod render;
 pub mod report;

@@ -1,8 +1,9 @@
 //! The front that engines share, with the region of it that is wanted.
 
+use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use paretree_model::{Cost, Front, Loss, Point, Problem};
+use paretree_model::{Cost, Front, Loss, Part, PartFront, Point, Problem, TieRank};
 
 /// A front that many threads may improve.
 pub struct Board<'a> {
@@ -13,6 +14,16 @@ pub struct Board<'a> {
     watch: &'a (dyn Fn(&Front) + Sync),
     /// Whether debug builds score each point again.
     is_checked: bool,
+    /// Engines search only this part's share.
+    part: Part,
+    share: Mutex<Share>,
+}
+
+/// What holds for a part's share alone, and so must stay off the front.
+#[derive(Default)]
+struct Share {
+    bounds: BTreeMap<Cost, Loss>,
+    ranks: BTreeMap<(Cost, Loss), TieRank>,
 }
 
 impl<'a> Board<'a> {
@@ -28,7 +39,33 @@ impl<'a> Board<'a> {
         max_loss: Option<Loss>,
         watch: &'a (dyn Fn(&Front) + Sync),
     ) -> Self {
-        Self { problem, front: Mutex::new(front), max_loss, watch, is_checked: false }
+        Self {
+            problem,
+            front: Mutex::new(front),
+            max_loss,
+            watch,
+            is_checked: false,
+            part: Part::WHOLE,
+            share: Mutex::default(),
+        }
+    }
+
+    /// This board for one part of the search, with what is known of the whole.
+    pub(crate) fn for_part(self, part: Part, known: &Front) -> Self {
+        self.lock().absorb(known);
+        Self { part, ..self }
+    }
+
+    /// The part whose share is to be searched.
+    pub(crate) fn part(&self) -> Part {
+        self.part
+    }
+
+    /// What this part has found.
+    pub(crate) fn part_front(&self) -> PartFront {
+        let (front, share) = (self.front(), self.share());
+        let share_bounds = share.bounds.clone().into_iter().collect();
+        PartFront { part: self.part, front, share_bounds, ranks: share.ranks.clone().into_iter().collect() }
     }
 
     /// The front as it is now.
@@ -70,9 +107,23 @@ impl<'a> Board<'a> {
         self.change(|front| front.settle(point));
     }
 
-    /// See [`Front::prove`].
+    /// Settles a point, with the rank by which a merge of parts breaks ties.
+    pub(crate) fn settle_ranked(&self, point: Point, rank: TieRank) {
+        self.share().ranks.insert((point.cost, point.loss), rank);
+        self.settle(point);
+    }
+
+    /// See [`Front::prove`]. A part's proofs are kept apart, so [`Self::lower_bound`] holds for all models.
     pub fn prove(&self, cost: Cost, loss: Loss) {
-        self.change(|front| front.prove(cost, loss));
+        if self.part == Part::WHOLE {
+            self.change(|front| front.prove(cost, loss));
+        } else {
+            self.share().bounds.entry(cost).and_modify(|old| *old = loss.max(*old)).or_insert(loss);
+        }
+    }
+
+    fn share(&self) -> MutexGuard<'_, Share> {
+        self.share.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn is_true(&self, point: &Point) -> bool {

@@ -11,4 +11,4 @@ pub mod measures;
 pub mod search;
 
 pub use board::Board;
-pub use explore::{Engine, Options, Unsupported, explore};
+pub use explore::{Engine, Options, Unsupported, explore, explore_part, merge};

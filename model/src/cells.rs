@@ -4,10 +4,12 @@
 //! of samples with that label and the weight is their sum. A matrix of error costs has the same form
 //! without that sum, so engines rely only on `vote ≤ weight`.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Label, Loss};
 
 /// The weight, votes and number of samples of each cell. Votes are sparse: labels may be many.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cells {
     labels: usize,
     samples: Vec<u64>,

@@ -2,10 +2,12 @@
 //!
 //! A column with 10,000 thresholds is one feature, so its predicates cost no memory per cell.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Branch, Cost};
 
 /// Which predicates a feature offers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum FeatureKind {
     /// One predicate, whose branch is the level.
     Multiway,
@@ -16,7 +18,7 @@ pub enum FeatureKind {
 }
 
 /// A level in `0..levels` for each cell. Some levels may have no cell.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Feature {
     /// Which predicates test it.
     pub kind: FeatureKind,
@@ -40,7 +42,7 @@ impl Feature {
 }
 
 /// One test of a feature.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Predicate {
     /// The feature's position in the problem.
     pub feature: usize,

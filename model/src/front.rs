@@ -2,10 +2,12 @@
 //!
 //! Invariant: at every cost, `lower_bound(cost) ≤ the true optimum ≤ best(cost).loss`.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Cost, Loss, Model, Problem};
 
 /// A model with its place on the front.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Point {
     /// Its cost.
     pub cost: Cost,
@@ -16,7 +18,7 @@ pub struct Point {
 }
 
 /// Two staircases over cost: the points above and the lower bounds below.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Front {
     points: Vec<Point>,
     bounds: Vec<(Cost, Loss)>,
@@ -115,6 +117,12 @@ impl Front {
             Some(old) => *old = point,
             None => _ = self.offer(point),
         }
+    }
+
+    /// Takes over the better models and bounds of another front of the same problem.
+    pub fn absorb(&mut self, other: &Self) {
+        other.points.iter().for_each(|point| _ = self.offer(point.clone()));
+        other.bounds.iter().for_each(|&(cost, loss)| self.prove(cost, loss));
     }
 
     /// Records that no model of cost at most `cost` has a loss below `loss`.

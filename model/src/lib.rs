@@ -9,6 +9,7 @@ mod feature;
 mod front;
 mod limits;
 mod model;
+mod part;
 mod problem;
 mod tidy;
 
@@ -18,6 +19,7 @@ pub use feature::{Feature, FeatureKind, Predicate};
 pub use front::{Front, Point};
 pub use limits::{Class, Count, Limits, Paths};
 pub use model::{Graph, Literal, Model, Node, Rule, Rules, Target};
+pub use part::{Part, PartFront, TieRank};
 pub use problem::Problem;
 
 use schemars::JsonSchema;

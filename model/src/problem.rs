@@ -2,13 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde::{Deserialize, Serialize};
+
 use crate::{
     Branch, Cells, Class, Cost, Count, Feature, FeatureKind, Graph, Limits, Loss, Model, Paths, Point,
     Predicate, PredicateId,
 };
 
 /// The cells, the predicates over them, and the limits on models.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Problem {
     features: Vec<Feature>,
     predicates: Vec<Predicate>,

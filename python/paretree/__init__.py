@@ -7,13 +7,14 @@ from ._explain import explain
 from ._front import Front, load
 from ._native import __version__
 from ._point import Point
+from ._verify import NotVerified, Verification, verify
 
 if TYPE_CHECKING:
     from ._estimator import ParetoClassifier as ParetoClassifier
     from ._hybrid import extend_leaves as extend_leaves
     from ._regressor import ParetoRegressor as ParetoRegressor
 
-__all__ = ["Front", "Point", "__version__", "explain", "load"]
+__all__ = ["Front", "NotVerified", "Point", "Verification", "__version__", "explain", "load", "verify"]
 
 # These need scikit-learn, so each is imported from its module on first use.
 _ESTIMATORS = {"ParetoClassifier": "._estimator", "ParetoRegressor": "._regressor", "extend_leaves": "._hybrid"}

@@ -1,10 +1,11 @@
 """`explain`: from a model or labelled rows to a front."""
 
+import contextlib
 import json
 import os
 import warnings
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from . import _drawn, _native, _options
 from ._frames import Frame, default_names
@@ -12,6 +13,9 @@ from ._front import Front
 from ._host import Host, predictor
 from ._labels import NUMERIC_MEASURES, Numbers
 from ._types import Types
+
+if TYPE_CHECKING:
+    from ._cluster import Cluster
 
 
 def explain(
@@ -22,6 +26,8 @@ def explain(
     columns: Sequence[str] | None = None,
     frame: str | None = None,
     spec: str | os.PathLike[str] | None = None,
+    client: Any = None,
+    parts: int | None = None,
     **options: Any,
 ) -> Front:
     """Finds every best trade-off between agreeing with a model and being simple.
@@ -35,6 +41,8 @@ def explain(
         columns: The names of an array's columns; x0, x1 and so on by default.
         frame: What the model gets when X is not in memory: "pandas", "polars" or "numpy".
         spec: A spec file, which the other arguments override.
+        client: A Dask client, over whose workers the model's batches and the search are spread.
+        parts: The number of parts of the cluster's search; four for each thread by default.
         **options: The keys of a spec, such as `max_size`, `epsilon` and `time_limit`. Write `class_` for
             `class`. A value of `derived` may be a function from the table to a column.
 
@@ -54,7 +62,8 @@ def explain(
     elif X is not None:
         pool = Frame(X, columns)
     keys, functions = _options.split(options)
-    job = _native.Job(keys, spec)
+    cluster = _cluster(client, parts)
+    job = _native.Job(keys, spec, cluster, parts)
     settings = json.loads(job.options())
     has_command = settings["command"] or (settings["blackbox"] or {}).get("command")
     if model is not None and keys.get("command"):
@@ -76,7 +85,8 @@ def explain(
         host.labels = Numbers()
     labels = host.labels.encode(y, "y", pool.rows) if pool and y is not None else None
     table = pool.table(functions, ignore=settings["ignore"]) if pool else None
-    report, raised = job.explain(host, table, labels)
+    with cluster.remote(predict) if cluster and predict else contextlib.nullcontext(predict) as host.model:
+        report, raised = job.explain(host, table, labels)
 
     if settings["measure"] == "f1" and host.labels.values:
         host.labels.admit(json.loads(report.to_json())["labels"])
@@ -92,6 +102,16 @@ def explain(
     for warning in host.warnings:
         warnings.warn(warning, stacklevel=2)
     return front
+
+
+def _cluster(client: Any, parts: int | None) -> "Cluster | None":
+    if parts is not None and (client is None or not isinstance(parts, int) or parts < 1):
+        raise ValueError("`parts` must be a number of at least 1, and needs `client`")
+    if client is None:
+        return None
+    from ._cluster import Cluster
+
+    return Cluster(client)
 
 
 def _take_label(frame: Frame, label: str | None, is_pool: bool) -> tuple[Frame, Any]:

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use paretree::blackbox::Batch;
 use paretree::explain::{self, Event};
+use paretree::parts::use_every_thread;
 use paretree::spec::Config;
 use paretree::table::{self, Column, Reading, Samples, Table, Texts};
 use paretree::{Error, Result};
@@ -13,6 +14,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::caller::{Caller, serve};
+use crate::cluster::Dask;
 use crate::columns::{self, Imported};
 use crate::exception;
 use crate::report::Report;
@@ -21,13 +23,15 @@ use crate::report::Report;
 #[pyclass(frozen, module = "paretree._native")]
 pub struct Job {
     config: Config,
+    cluster: Option<Dask>,
+    parts: Option<usize>,
 }
 
 /// The Python side of a run: see `_host.py`.
 struct Host<'a> {
     object: Arc<Py<PyAny>>,
     caller: &'a Caller<'a>,
-    config: &'a Config,
+    job: &'a Job,
     has_model: bool,
     /// Whether some derived columns are functions.
     derives: bool,
@@ -37,9 +41,16 @@ struct Host<'a> {
 impl Job {
     /// The options override those of a spec file.
     #[new]
-    fn new(options: &Bound<PyDict>, spec: Option<PathBuf>) -> PyResult<Self> {
-        let config = Config::load(spec.as_deref(), &crate::options::spec(options)?);
-        Ok(Self { config: config.map_err(exception)? })
+    fn new(
+        options: &Bound<PyDict>,
+        spec: Option<PathBuf>,
+        cluster: Option<Py<PyAny>>,
+        parts: Option<usize>,
+    ) -> PyResult<Self> {
+        let mut config = Config::load(spec.as_deref(), &crate::options::spec(options)?).map_err(exception)?;
+        let cluster = cluster.map(Dask);
+        cluster.iter().try_for_each(|cluster| use_every_thread(&mut config, cluster)).map_err(exception)?;
+        Ok(Self { config, cluster, parts })
     }
 
     /// All options, the spec file's too, as JSON.
@@ -61,7 +72,7 @@ impl Job {
             (!host.getattr("model")?.is_none(), host.getattr("functions")?.is_truthy()?);
         let object = Arc::new(host.unbind());
         let work =
-            |caller: &Caller| Host { object, caller, config, has_model, derives }.explain(table, labels);
+            |caller: &Caller| Host { object, caller, job: self, has_model, derives }.explain(table, labels);
         match serve(py, config.threads, work)? {
             (Ok(report), raised) => Ok((Report(report), raised.map(|raised| raised.into_value(py)))),
             (Err(error), raised) => Err(raised.unwrap_or_else(|| exception(error))),
@@ -75,13 +86,17 @@ impl Host<'_> {
         let black_box = |batch: Batch| self.label(batch);
         let extension = |drawn: &Table| self.derive(drawn.clone());
         let mut inputs = table.map(|table| self.adopt(table.table(), labels.is_none())).transpose()?;
-        let mut job = explain::Job::new(self.config).observer(&observer).stop_flag(self.caller.stop_flag());
+        let mut job =
+            explain::Job::new(&self.job.config).observer(&observer).stop_flag(self.caller.stop_flag());
         if let Some(answers) = labels {
             let inputs = inputs.take().unwrap_or_default();
             job = job.samples(Samples { inputs, labels: self.config.measure.kind().answers(&answers)? });
         }
         if let Some(pool) = &inputs {
             job = job.pool(pool);
+        }
+        if let Some(cluster) = &self.job.cluster {
+            job = job.cluster(cluster, self.job.parts);
         }
         if self.derives {
             job = job.extension(&extension);
@@ -93,7 +108,7 @@ impl Host<'_> {
     }
 
     fn adopt(&self, table: Table, is_pool: bool) -> Result<Table> {
-        let reading = Reading { keep_written: is_pool, ..self.config.reading.clone() };
+        let reading = Reading { keep_written: is_pool, ..self.job.config.reading.clone() };
         let (table, summary) = table::adopt(table, &reading)?;
         self.show(Event::Read(&summary));
         Ok(table)
@@ -104,7 +119,7 @@ impl Host<'_> {
         let derived = self.caller.ask(move |py| {
             Imported::new(object.call_method1(py, "derive", (columns::export(py, &drawn),))?.bind(py))
         })?;
-        let reading = Reading { dialect: self.config.reading.dialect.clone(), ..Reading::default() };
+        let reading = Reading { dialect: self.job.config.reading.dialect.clone(), ..Reading::default() };
         Ok(table::adopt(derived.table(), &reading)?.0.columns)
     }
 
@@ -135,7 +150,7 @@ impl Host<'_> {
             };
             columns::labels(answers?.bind(py))
         };
-        let is_alone = self.config.sampling.jobs.unwrap_or(1) == 1;
+        let is_alone = self.job.config.sampling.jobs.unwrap_or(1) == 1;
         let answers = if is_alone { self.caller.ask(call) } else { self.caller.run(call) }?;
         let label = |row| answers.get(row).map(str::to_owned);
         let labels: Option<_> = (0..answers.codes.len()).map(label).collect();

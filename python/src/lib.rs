@@ -3,10 +3,12 @@
 //! Columns cross as whole buffers, options as one dictionary with the spec's keys, and results as JSON.
 
 mod caller;
+mod cluster;
 mod columns;
 mod job;
 mod options;
 mod report;
+mod verify;
 
 use paretree::Error;
 use pyo3::exceptions::{PyKeyboardInterrupt, PyOSError, PyRuntimeError, PyValueError};
@@ -15,7 +17,7 @@ use pyo3::prelude::*;
 /// Runs the command line, and gives its exit status.
 #[pyfunction]
 fn main(py: Python, arguments: Vec<std::ffi::OsString>) -> u8 {
-    py.detach(|| paretree::cli::run(arguments))
+    py.detach(|| paretree::cli::run_with(arguments, |address| Ok(Box::new(cluster::Dask::connect(address)?))))
 }
 
 /// Labels with equal keys are one label to the library.
@@ -29,6 +31,11 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_function(wrap_pyfunction!(main, module)?)?;
     module.add_function(wrap_pyfunction!(label_key, module)?)?;
+    module.add_function(wrap_pyfunction!(cluster::answer, module)?)?;
+    module.add_function(wrap_pyfunction!(verify::verify, module)?)?;
+    module.add_class::<cluster::Search>()?;
+    module.add_class::<cluster::Stop>()?;
+    module.add_class::<cluster::Task>()?;
     module.add_class::<job::Job>()?;
     module.add_class::<report::Report>()
 }

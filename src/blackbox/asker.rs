@@ -146,7 +146,8 @@ impl<'a> Asker<'a> {
         let work =
             Mutex::new(Work { asker: self, sheet, waiting: positions, codes, answered: 0, failure: None });
         let job = || {
-            while let Some(taken) = { lock(&work).take(total.div_ceil(jobs)) } {
+            let mut share = total.div_ceil(jobs);
+            while let Some(taken) = { lock(&work).take(&mut share, jobs) } {
                 let rows = taken.iter().map(|&position| batch.rows[position]).collect_vec();
                 let part = Batch { rows: &rows, ..batch };
                 let call = || {
@@ -189,11 +190,14 @@ impl<'a> Asker<'a> {
 }
 
 impl<'a> Work<'a, '_> {
-    fn take(&mut self, most: usize) -> Option<&'a [usize]> {
+    /// A job takes its even `share`, so that all end together, and then helps with what slower ones left.
+    fn take(&mut self, share: &mut usize, jobs: usize) -> Option<&'a [usize]> {
         if self.failure.is_some() || self.waiting.is_empty() {
             return None;
         }
+        let most = if *share > 0 { *share } else { self.waiting.len().div_ceil(jobs) };
         let size = self.asker.pace.size().min(most).min(self.waiting.len());
+        *share = share.saturating_sub(size);
         self.waiting.split_off(..size)
     }
 

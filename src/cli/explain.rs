@@ -3,16 +3,45 @@
 use std::path::{Path, PathBuf};
 
 use paretree_encodings::{WcnfError, write_wcnf};
+use paretree_model::Part;
 
 use super::progress::Progress;
-use super::{Printer, interrupt, stdout_error};
-use crate::explain::Job;
+use super::{Connect, Printer, interrupt, merge, stdout_error};
+use crate::explain::{Job, Outcome};
+use crate::parts::use_every_thread;
 use crate::render::{Style, summary};
 use crate::spec::{Config, Spec};
 use crate::{Error, Result};
 
 #[derive(Debug, clap::Args)]
 pub struct Explain {
+    #[command(flatten)]
+    run: Run,
+    /// Spread the search and the black box over the Dask cluster at this address
+    #[arg(long, value_name = "ADDRESS", help_heading = "Several machines", hide_short_help = true)]
+    scheduler: Option<String>,
+    /// Split the cluster's search into N parts [default: four for each thread]
+    #[arg(
+        long,
+        value_name = "N",
+        requires = "scheduler",
+        help_heading = "Several machines",
+        hide_short_help = true
+    )]
+    parts: Option<usize>,
+    /// Solve only part I of N, for `paretree merge`; its file goes into --out
+    #[arg(
+        long,
+        value_name = "I/N",
+        conflicts_with = "scheduler",
+        help_heading = "Several machines",
+        hide_short_help = true
+    )]
+    part: Option<Part>,
+}
+
+#[derive(Debug, clap::Args)]
+struct Run {
     /// A spec, or a table: labelled samples, or with --command a pool of inputs; - is standard input
     #[arg(value_name = "SPEC.toml|DATA.csv")]
     source: PathBuf,
@@ -23,37 +52,50 @@ pub struct Explain {
 #[derive(Debug, clap::Args)]
 pub struct Encode {
     #[command(flatten)]
-    run: Explain,
+    run: Run,
     /// Allow only models that cost at most C
     #[arg(long, value_name = "C", help_heading = "Models")]
     max_cost: Option<u64>,
 }
 
 impl Explain {
-    pub(super) fn run(self, printer: &mut Printer) -> Result<()> {
-        let config = Config::load(Some(&self.source), &self.flags)?;
-        let outcome = perform(&config, printer, |job| job.explain())?;
-        // Freeing millions of rows takes time, and the process is about to end.
-        let outcome = std::mem::ManuallyDrop::new(outcome);
-        let report = &outcome.report;
-        let text = if printer.json {
-            report.to_json()
-        } else {
-            summary(report, Style::for_stdout(), config.output.show_all)
+    pub(super) fn run(self, printer: &mut Printer, connect: Connect) -> Result<()> {
+        let mut config = Config::load(Some(&self.run.source), &self.run.flags)?;
+        if let Some(part) = self.part {
+            return merge::solve_part(config, part, printer);
+        }
+        let outcome = match self.scheduler.as_deref().map(connect).transpose()? {
+            Some(cluster) => {
+                use_every_thread(&mut config, &*cluster)?;
+                perform(&config, printer, |job| job.cluster(&*cluster, self.parts).explain())
+            }
+            None => perform(&config, printer, |job| job.explain()),
         };
-        let printed = printer.print(text);
-        if let Some(folder) = config.output.out.as_deref().filter(|_| printed.is_ok()) {
-            printer
-                .note(&format!("Open {} for the whole report.", Path::join(folder, "report.html").display()));
-        }
-        if let Some((steps, out)) = outcome.certified.as_ref().zip(config.output.out.as_deref()) {
-            super::verify::tell_steps(report, steps, out, printer);
-        }
-        if outcome.interrupted {
-            Err(Error::Interrupted("interrupted: this is the front so far".into()))
-        } else {
-            printed
-        }
+        present(outcome?, &config, printer)
+    }
+}
+
+/// Prints the result of a run.
+pub(super) fn present(outcome: Outcome, config: &Config, printer: &mut Printer) -> Result<()> {
+    // Freeing millions of rows takes time, and the process is about to end.
+    let outcome = std::mem::ManuallyDrop::new(outcome);
+    let report = &outcome.report;
+    let text = if printer.json {
+        report.to_json()
+    } else {
+        summary(report, Style::for_stdout(), config.output.show_all)
+    };
+    let printed = printer.print(text);
+    if let Some(folder) = config.output.out.as_deref().filter(|_| printed.is_ok()) {
+        printer.note(&format!("Open {} for the whole report.", Path::join(folder, "report.html").display()));
+    }
+    if let Some((steps, out)) = outcome.certified.as_ref().zip(config.output.out.as_deref()) {
+        super::verify::tell_steps(report, steps, out, printer);
+    }
+    if outcome.interrupted {
+        Err(Error::Interrupted("interrupted: this is the front so far".into()))
+    } else {
+        printed
     }
 }
 

@@ -4,6 +4,7 @@ mod allocator;
 mod example;
 mod explain;
 mod interrupt;
+mod merge;
 mod progress;
 mod reports;
 mod samples;
@@ -17,6 +18,7 @@ pub use allocator::Allocator;
 use clap::{CommandFactory, Parser};
 use itertools::Itertools;
 
+use crate::parts::Cluster;
 use crate::render::terminal;
 use crate::{Error, Result};
 
@@ -50,6 +52,8 @@ enum Command {
     Reports(reports::Command),
     /// Check a report against the certificate of `explain --certify`
     Verify(verify::Verify),
+    /// Make one report of the parts from `explain --part`
+    Merge(merge::Merge),
     /// Print how many samples a guarantee needs
     Samples(Box<samples::Samples>),
     /// Print the weighted MaxSAT instance as WCNF
@@ -67,6 +71,9 @@ enum Command {
     },
 }
 
+/// Reaches the cluster at the address that `--scheduler` gives.
+pub type Connect = fn(&str) -> Result<Box<dyn Cluster>>;
+
 /// Where results go, and in what form.
 struct Printer<'a> {
     out: &'a mut dyn Write,
@@ -81,6 +88,13 @@ struct Printer<'a> {
 /// It is meant to be the whole of a process: it takes over Ctrl-C, sets up rayon's global pool, and
 /// leaves memory for the exit to free.
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
+    run_with(arguments, |_| {
+        Err(Error::Input("--scheduler needs the command of the Python package, with its extra `dask`".into()))
+    })
+}
+
+/// Like [`run`], with a way to reach clusters.
+pub fn run_with(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>, connect: Connect) -> u8 {
     let Cli { command, json, quiet } = match Cli::try_parse_from(arguments) {
         Ok(cli) => cli,
         Err(error) => {
@@ -90,7 +104,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
     };
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout());
     let mut printer = Printer { out: &mut out, quiet, json, status: 0 };
-    let (result, status) = (command.run(&mut printer), printer.status);
+    let (result, status) = (command.run(&mut printer, connect), printer.status);
     let flushed = out.flush().map_err(stdout_error);
     match result.and(flushed) {
         Err(Error::Write { source, .. }) if source.kind() == ErrorKind::BrokenPipe => status,
@@ -108,9 +122,10 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
 }
 
 impl Command {
-    fn run(self, printer: &mut Printer) -> Result<()> {
+    fn run(self, printer: &mut Printer, connect: Connect) -> Result<()> {
         match self {
-            Self::Explain(explain) => explain.run(printer),
+            Self::Explain(explain) => explain.run(printer, connect),
+            Self::Merge(merge) => merge.run(printer),
             Self::Reports(command) => command.run(printer.out, printer.quiet, printer.json),
             Self::Verify(verify) => verify.run(printer),
             Self::Samples(samples) => samples.run(printer),

@@ -8,7 +8,7 @@ use crate::{Result, certificate};
 const TIME_PARTS: u32 = 4;
 
 pub(super) fn after(context: Context, explain: impl FnOnce(Context) -> Result<Outcome>) -> Result<Outcome> {
-    let Context { config, budget, observer } = context;
+    let Context { config, budget, observer, .. } = context;
     if !config.output.certify {
         return explain(context);
     }

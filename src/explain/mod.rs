@@ -35,11 +35,13 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 pub use event::{Event, Observer};
-use paretree_model::{Budget, Problem};
+use paretree_engines::Options;
+use paretree_model::{Budget, Front, Problem};
 pub use solver::{Round, Solved};
 
 use crate::blackbox::{BlackBox, Extension, Hook};
 use crate::certificate::Steps;
+use crate::parts::{Cluster, RemoteHook};
 use crate::predicate::Vocabulary;
 use crate::report::Report;
 use crate::spec::Config;
@@ -52,6 +54,19 @@ struct Context<'a> {
     config: &'a Config,
     budget: &'a Budget,
     observer: Observer<'a>,
+    solving: Solving<'a>,
+}
+
+/// Gives the front of a problem, in place of the engines' own explorer.
+pub(crate) type Explorer<'a> = &'a (dyn Fn(&Problem, &Options, &Budget) -> Result<Front> + Sync);
+
+/// Where fronts come from.
+#[derive(Clone, Copy)]
+enum Solving<'a> {
+    Here,
+    /// With the number of parts, if it is given.
+    Cluster(&'a dyn Cluster, Option<usize>),
+    By(Explorer<'a>),
 }
 
 /// One run. By default its samples, pool and black box are those that the configuration names.
@@ -63,6 +78,7 @@ pub struct Job<'a> {
     extension: Option<Extension<'a>>,
     observer: Observer<'a>,
     budget: Budget,
+    solving: Solving<'a>,
 }
 
 /// What a run gives.
@@ -102,6 +118,7 @@ impl<'a> Job<'a> {
             extension: None,
             observer: &|_| (),
             budget: Budget::unlimited(),
+            solving: Solving::Here,
         }
     }
 
@@ -135,6 +152,19 @@ impl<'a> Job<'a> {
         Self { budget: self.budget.until(flag), ..self }
     }
 
+    /// Runs the search, in so many `parts` if that is given, and the black box's command on a cluster.
+    pub fn cluster(self, cluster: &'a dyn Cluster, parts: Option<usize>) -> Self {
+        Self { solving: Solving::Cluster(cluster, parts), ..self }
+    }
+
+    pub(crate) fn explorer(self, explorer: Explorer<'a>) -> Self {
+        Self { solving: Solving::By(explorer), ..self }
+    }
+
+    pub(crate) fn config(&self) -> &'a Config {
+        self.config
+    }
+
     /// Samples, solves and reports.
     pub fn explain(self) -> Result<Outcome> {
         self.run(
@@ -166,14 +196,19 @@ impl<'a> Job<'a> {
         on_samples: fn(Context, Samples, Option<String>) -> Result<T>,
         on_black_box: fn(Context, setup::Subject) -> Result<T>,
     ) -> Result<T> {
-        let Self { config, samples, pool, black_box, extension, observer, budget } = self;
-        let context = Context { config, budget: &budget, observer };
+        let Self { config, samples, pool, black_box, extension, observer, budget, solving } = self;
+        let context = Context { config, budget: &budget, observer, solving };
         let options = &config.sampling;
         options.check()?;
         let command = options.black_box_command().filter(|_| black_box.is_none() && samples.is_none());
         let hook =
             command.map(|command| Hook::new(command, &config.folder, config.label.as_deref(), options));
         let hook = hook.transpose()?.map(|hook| hook.taking_numbers(config.measure.is_numeric()));
+        let remote = match (solving, &hook) {
+            (Solving::Cluster(cluster, _), Some(local)) => Some(RemoteHook { cluster, config, local }),
+            _ => None,
+        };
+        let black_box = black_box.or(remote.as_ref().map(|hook| hook as &dyn BlackBox));
         let work = || match black_box.or(hook.as_ref().map(|hook| hook as &dyn BlackBox)) {
             Some(_) if samples.is_some() => {
                 Err(Error::Input("give labelled samples or a black box, not both".into()))

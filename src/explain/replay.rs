@@ -17,7 +17,8 @@ const MOST_INPUTS: usize = 2_000;
 
 /// The labelled samples that were not set aside.
 pub(crate) fn without_holdout(config: &Config, samples: Samples) -> Result<Samples> {
-    let context = Context { config, budget: &Budget::unlimited(), observer: &|_| () };
+    let context =
+        Context { config, budget: &Budget::unlimited(), observer: &|_| (), solving: super::Solving::Here };
     Ok(labelled::set_aside(context, samples, None)?.0)
 }
 
@@ -28,7 +29,8 @@ pub(crate) fn vocabulary(
     sampled: &Table,
 ) -> Result<Result<Vocabulary, &'static str>> {
     let config = &Config { data: pool.map(Into::into), ..config.clone() };
-    let context = Context { config, budget: &Budget::unlimited(), observer: &|_| () };
+    let context =
+        Context { config, budget: &Budget::unlimited(), observer: &|_| (), solving: super::Solving::Here };
     let (pool, options) = (read_pool(context).transpose()?, &config.sampling);
     let mut source = match &pool {
         _ if options.refine.is_some() => return Ok(Err("the black box refined them")),

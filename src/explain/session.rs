@@ -34,7 +34,7 @@ pub(super) fn with_session<T>(
     subject: Subject,
     work: impl FnOnce(&mut Session, Scope) -> Result<T>,
 ) -> Result<T> {
-    let Context { config, budget, observer } = context;
+    let Context { config, budget, observer, .. } = context;
     let mut source = subject.source(context)?;
     observer(Event::Started);
     let scope = Scope::new(context, &mut source)?;

@@ -2,15 +2,17 @@
 
 use std::time::{Duration, Instant};
 
+use paretree_engines::Options;
 use paretree_engines::measures::Setting;
-use paretree_model::{Front, Loss, Problem};
+use paretree_model::{Budget, Front, Loss, Problem};
 
-use super::{Context, Event};
-use crate::Result;
+use super::{Context, Event, Solving};
 use crate::measure::{self, Task};
+use crate::parts::spread;
 use crate::predicate::Vocabulary;
 use crate::spec::Config;
 use crate::table::Samples;
+use crate::{Error, Result};
 
 /// One class, solved as far as time allowed.
 #[derive(Clone, Debug)]
@@ -94,8 +96,7 @@ impl<'a> Solver<'a> {
             self.explore(problems, round.samples.inputs.rows, round.task.as_ref(), 1)?;
         for (solved, front) in open.iter_mut().zip(fronts) {
             let earlier = std::mem::replace(&mut solved.front, front);
-            earlier.points().iter().for_each(|point| _ = solved.front.offer(point.clone()));
-            earlier.lower_bounds().iter().for_each(|&(cost, loss)| solved.front.prove(cost, loss));
+            solved.front.absorb(&earlier);
         }
         (round.was_cut_short, round.time_left) = (was_cut_short, self.time_left);
         Ok(())
@@ -109,7 +110,7 @@ impl<'a> Solver<'a> {
         task: Option<&Task>,
         parts: u32,
     ) -> Result<(Vec<Front>, bool)> {
-        let Context { config, budget, observer } = self.context;
+        let Context { config, budget, observer, solving } = self.context;
         let (start, time) = (Instant::now(), self.time_left / parts);
         let (mut fronts, mut was_cut_short) = (Vec::new(), false);
         let whole = task.map_or(samples as f64, |task| task.whole_ticks);
@@ -119,10 +120,26 @@ impl<'a> Solver<'a> {
             let watch = |front: &Front| {
                 observer(Event::Solving { class: problem.limits.class, samples, whole, front })
             };
+            let plain = |problem: &Problem, options: &Options, budget: &Budget| match solving {
+                Solving::Here => Ok(paretree_engines::explore(problem, options, budget, &watch)?),
+                Solving::Cluster(cluster, count) => spread(
+                    (cluster, count),
+                    config.time_limit,
+                    Setting { problem, options, budget, watch: &watch },
+                ),
+                Solving::By(explorer) => explorer(problem, options, budget),
+            };
             let options = &config.options(problem);
             let front = match task {
-                Some(task) => task.explore(Setting { problem, options, budget: &budget, watch: &watch })?,
-                None => paretree_engines::explore(problem, options, &budget, &watch)?,
+                Some(task) if matches!(solving, Solving::By(_)) && !task.can_be_split() => {
+                    return Err(Error::Input(
+                        "this measure's search cannot be split; leave out --part".into(),
+                    ));
+                }
+                Some(task) => {
+                    task.explore(Setting { problem, options, budget: &budget, watch: &watch }, &plain)?
+                }
+                None => plain(problem, options, &budget)?,
             };
             was_cut_short |= budget.is_spent() && !front.is_complete();
             fronts.push(front);

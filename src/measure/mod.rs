@@ -16,8 +16,8 @@ mod survival;
 mod test_cost;
 mod weights;
 
+use paretree_engines::Options;
 use paretree_engines::measures::{self as engine, Groups, Regression, Setting, Survival, TradeOff};
-use paretree_engines::{Options, explore};
 use paretree_model::{self as model, Cells, Front, Label, Problem};
 
 pub(crate) use self::f1::against_rest;
@@ -26,6 +26,7 @@ use self::judge::Rule;
 pub(crate) use self::parity::name as group_name;
 use self::regression::Regressors;
 pub(crate) use self::scoring::check_inputs;
+use crate::explain::Explorer;
 use crate::predicate::{Merged, Vocabulary};
 use crate::report::{Measure, Scoring};
 use crate::spec::{Config, most_lost};
@@ -125,12 +126,17 @@ impl Task {
     }
 
     /// The front of one class.
-    pub(crate) fn explore(&self, setting: Setting) -> Result<Front> {
+    pub(crate) fn explore(&self, setting: Setting, plain: Explorer) -> Result<Front> {
         let options = &Options { max_loss: self.max_ticks, ..setting.options.clone() };
-        Ok(self.with_engine(|measure| match measure {
-            Some(measure) => measure.explore(Setting { options, ..setting }),
-            None => explore(setting.problem, options, setting.budget, setting.watch),
-        })?)
+        self.with_engine(|measure| match measure {
+            Some(measure) => Ok(measure.explore(Setting { options, ..setting })?),
+            None => plain(setting.problem, options, setting.budget),
+        })
+    }
+
+    /// Whether its search is one for weighted errors, which is the kind that has parts.
+    pub(crate) fn can_be_split(&self) -> bool {
+        self.with_engine(|measure| measure.is_none())
     }
 
     /// Whether [`Self::follow_up`] has work to do, and so needs a part of the time.

@@ -277,3 +277,14 @@ def test_explain_needs_only_numpy():
         subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
         == "0\n"
     )
+
+
+def test_a_certificate_verifies_until_the_report_is_changed(people, tmp_path):
+    paretree.explain(None, people[["region", "member"]], people["member"], max_size=2, certify=True, out=tmp_path)
+    verification = paretree.verify(tmp_path)
+    assert verification and verification.details["models"] >= 2
+    report = json.loads((tmp_path / "report.json").read_text())
+    report["front"].pop()
+    (tmp_path / "report.json").write_text(json.dumps(report))
+    with pytest.raises(paretree.NotVerified):
+        paretree.verify(tmp_path)

@@ -1,10 +1,12 @@
 //! The explorer: it owns the budget, runs the engines, and hands back a front that is fit to report.
 
 mod finish;
+mod parts;
 mod race;
 
 use paretree_model::{Budget, Front, Loss, Problem};
 
+pub use self::parts::{explore_part, merge};
 use crate::anytime::LocalSearch;
 use crate::{Board, maxsat, search};
 

@@ -1,6 +1,7 @@
 //! The tree search against the brute force, a plain recursion, and itself under other conditions.
 
 mod measures;
+mod parts;
 mod plain;
 #[path = "../reference/mod.rs"]
 mod reference;

@@ -8,18 +8,22 @@ mod peeling;
 mod spelling;
 mod tally;
 
-use paretree_model::{Budget, Problem};
+use paretree_model::{Budget, Part, Problem};
 
 use self::tally::Tally;
 use super::support::Supports;
 use super::support::rounds::{self, Rank, Round};
 use crate::{Board, Options, Unsupported};
 
+const PART_TALLY_BYTES: usize = 128 << 20;
+
 /// Works on the board until it is complete or the budget ends.
 pub(crate) fn solve(board: &Board, options: &Options, budget: &Budget) -> Result<(), Unsupported> {
     let problem = board.problem;
     let mut supports = Supports::new(problem, options);
-    let tally_fits = problem.predicates().len() * problem.cells.len() / 8 <= options.memory_limit / 2;
+    // The two methods share out their work differently, so all parts must choose alike on any machine.
+    let room = if board.part() == Part::WHOLE { options.memory_limit / 2 } else { PART_TALLY_BYTES };
+    let tally_fits = problem.predicates().len() * problem.cells.len() / 8 <= room;
     let mut tally = None;
     rounds::prove_front(board, budget, |round| {
         if !(tally_fits && peeling::applies(problem, round) && peeling_is_quicker(problem, round)) {

@@ -32,24 +32,26 @@ pub(super) fn search(
     let cheapest = tally.questions.iter().map(|question| question.cost).min().unwrap_or(0);
     for (pass, &rule_label) in rule_labels.iter().enumerate() {
         let memo = Memo::new(memory_limit);
-        (0..tally.questions.len()).par_bridge().try_for_each(|first| {
-            let mut peeling = Peeling {
-                problem,
-                tally,
-                memo: &memo,
-                runner: round.runner(Rank { task: pass, job: first })?,
-                rule_label,
-                cheapest,
-                cheaper_loss: round.cheaper_bound(cheapest.max(1)) - tally.floor,
-                literals: Vec::new(),
-                rule_ends: Vec::new(),
-                spare: Vec::new(),
-            };
-            let mut totals = Vec::new();
-            tally.totals(&tally.all, &mut totals);
-            let state = State { left: &tally.all, totals: &totals, loss: 0 };
-            peeling.extend(state, (&tally.all, &totals), room, first..first + 1).map(drop)
-        })?;
+        (0..tally.questions.len()).filter(|&first| round.part().is_dealt(first)).par_bridge().try_for_each(
+            |first| {
+                let mut peeling = Peeling {
+                    problem,
+                    tally,
+                    memo: &memo,
+                    runner: round.runner(Rank { task: pass, job: first })?,
+                    rule_label,
+                    cheapest,
+                    cheaper_loss: round.cheaper_bound(cheapest.max(1)) - tally.floor,
+                    literals: Vec::new(),
+                    rule_ends: Vec::new(),
+                    spare: Vec::new(),
+                };
+                let mut totals = Vec::new();
+                tally.totals(&tally.all, &mut totals);
+                let state = State { left: &tally.all, totals: &totals, loss: 0 };
+                peeling.extend(state, (&tally.all, &totals), room, first..first + 1).map(drop)
+            },
+        )?;
     }
     Ok(())
 }

@@ -66,7 +66,8 @@ impl<'a> Supports<'a> {
                     continue;
                 }
                 let margins = Margins::new(&problem.cells, labels, memory_limit / 2);
-                numbers.zip(&tasks).par_bridge().try_for_each(|(number, task)| {
+                let share = numbers.zip(&tasks).enumerate().filter(|task| round.part().is_dealt(task.0));
+                share.par_bridge().try_for_each(|(_, (number, task))| {
                     let runner = &mut round.runner(Rank { task: number, job: 0 })?;
                     let found = &|support: &[PredicateId], table: &dyn Fn() -> Table, runner: &mut Runner| {
                         try_support(problem, support, table, runner, arrange)

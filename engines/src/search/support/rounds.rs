@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use paretree_model::{Budget, Cost, Loss, Model, Point, Problem, Stopped};
+use paretree_model::{Budget, Cost, Loss, Model, Part, Point, Problem, Stopped};
 
 use crate::{Board, Unsupported};
 
@@ -50,15 +50,19 @@ fn run_rounds(
             budget.check()?;
         }
         let mut last = costs.peek().map_or(problem.max_cost(), |next| next - 1);
+        if board.part() != Part::WHOLE {
+            // The best cheaper model may be of another share.
+            least = least.min(board.to_beat(first - 1));
+        }
         let (to_beat, mut finished) = (least, Vec::new());
         while last >= first {
             let best = Mutex::new(None);
             let round = Round { board, budget, costs: first..=last, to_beat, best };
             search(&round)?;
             finished.push(last);
-            let Some((_, point)) = round.best().take() else { break };
+            let Some((rank, point)) = round.best().take() else { break };
             (least, last) = (least.min(point.loss), point.cost - 1);
-            board.settle(point);
+            board.settle_ranked(point, [rank.task as u64, rank.job as u64]);
         }
         for cost in finished {
             board.prove(cost, board.to_beat(cost));
@@ -131,6 +135,11 @@ impl Round<'_> {
     /// No model that costs `saving` less than this round allows has a lower loss.
     pub fn cheaper_bound(&self, saving: Cost) -> Score {
         self.board.lower_bound(self.costs.end().saturating_sub(saving)) as Score
+    }
+
+    /// The part whose share of the round's work is to be done.
+    pub fn part(&self) -> Part {
+        self.board.part()
     }
 
     /// Starts a job.

@@ -73,6 +73,42 @@ impl Interval {
         !node.ceiling(search, self.rank).admits(price.grade, [&failing, &holding], M::JOIN)
     }
 
+    /// What is left if its next split falls to another part, whose `share` is other questions. The
+    /// remaining splits keep their ranks.
+    pub(super) fn pass_over<M: Measure>(
+        &self,
+        search: &Search<M>,
+        node: &Node<M>,
+        share: &Range<usize>,
+    ) -> Option<[Option<Self>; 2]> {
+        if search.questions.is_wide(self.feature) {
+            return (!share.contains(&search.questions.of_feature(self.feature).start))
+                .then_some([None, None]);
+        }
+        let pivot = pivot(self.positions.clone(), search.sweeps());
+        (!share.contains(&node.survey.question(pivot))).then(|| {
+            let meets_share = |Self { positions, .. }: &Self| {
+                node.survey.question(positions.start) < share.end
+                    && node.survey.question(positions.end - 1) >= share.start
+            };
+            let rest = Self { positions: self.positions.clone(), edges: self.edges.clone(), ..*self };
+            rest.divide(pivot, None).map(|rest| rest.filter(meets_share))
+        })
+    }
+
+    /// The candidates below and above one that is done with.
+    #[inline]
+    fn divide(self, pivot: usize, edge: Option<Arc<Edge>>) -> [Option<Self>; 2] {
+        let Self { feature, positions: Range { start, end }, rank, edges: [below, above] } = self;
+        let part = |positions: Range<usize>, rank, edges| {
+            (!positions.is_empty()).then_some(Self { feature, positions, rank, edges })
+        };
+        [
+            part(start..pivot, rank + 1, [below.clone(), edge.clone().or(above.clone())]),
+            part(pivot + 1..end, rank + 1 + (pivot - start) as Rank, [edge.or(below), above]),
+        ]
+    }
+
     /// Raises the bound for one side of any threshold whose side includes that of `position`.
     fn raise<M: Measure>(
         &self,
@@ -142,14 +178,7 @@ impl<M: Measure> Worker<'_, M> {
         let pivot = pivot(start..end, search.sweeps());
         let is_ruled_out = node.rules_out(search, (cost, pivot), interval.rank);
         let edge = if is_ruled_out { None } else { self.try_pivot(node, &interval, (cost, pivot))? };
-        let Interval { feature, rank, edges: [below, above], .. } = interval;
-        let part = |positions: Range<usize>, rank, edges| {
-            (!positions.is_empty()).then_some(Interval { feature, positions, rank, edges })
-        };
-        Ok([
-            part(start..pivot, rank + 1, [below.clone(), edge.clone().or(above.clone())]),
-            part(pivot + 1..end, rank + 1 + (pivot - start) as Rank, [edge.or(below), above]),
-        ])
+        Ok(interval.divide(pivot, edge))
     }
 
     /// Returns what the split tells about the rest of its interval.

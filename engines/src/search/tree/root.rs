@@ -6,7 +6,7 @@
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use paretree_model::{Cost, Loss, Point, Stopped};
+use paretree_model::{Cost, Loss, Part, Point, Stopped};
 use rayon::prelude::*;
 
 use super::Search;
@@ -53,7 +53,7 @@ struct Root<'a, M: Measure> {
 
 impl<'a, M: Measure> Root<'a, M> {
     fn deepen(&self, node: &mut Node<M>, mut done: u32) -> Result<(), Stopped> {
-        let grading = &self.search.grading;
+        let (grading, closed_form) = (&self.search.grading, done);
         loop {
             node.depth = grading.max_depth;
             lock(&node.progress).ceiling = self.ceiling();
@@ -62,7 +62,8 @@ impl<'a, M: Measure> Root<'a, M> {
                 return Ok(());
             }
             self.prove(node, grading.least_cost_beyond(done) - 1);
-            if done > 0 {
+            // A part knows the best trees of its share only, which bound nothing.
+            if done > 0 && (self.board.part() == Part::WHOLE || done == closed_form) {
                 node.shallower.raise(&node.solved().bound().up_to(grading.highest(done)), 0);
             }
             done += 1;
@@ -78,9 +79,13 @@ impl<'a, M: Measure> Root<'a, M> {
     }
 
     fn visit(&self, node: &Node<M>, mut interval: Interval) -> Result<(), Stopped> {
+        let share = self.board.part().run(self.search.questions.len());
         loop {
             lock(&node.progress).ceiling = self.ceiling();
-            let rest = self.with_worker(|worker| worker.visit(node, interval))?;
+            let rest = match interval.pass_over(self.search, node, &share) {
+                Some(rest) => rest,
+                None => self.with_worker(|worker| worker.visit(node, interval))?,
+            };
             self.publish_if_due(node);
             interval = match rest {
                 [None, None] => return Ok(()),
@@ -143,11 +148,13 @@ impl<'a, M: Measure> Root<'a, M> {
 
     /// Puts the trees that beat the board's on it, and at the end also those that tie.
     fn publish(&self, node: &Node<M>, builder: &mut Builder<M>, is_final: bool) {
-        for tree in node.solved().trees {
+        let best = lock(&node.progress).best.clone();
+        for (tree, rank) in best.into_ranked() {
             let (cost, loss) = (tree.price.cost, self.loss(tree.loss));
             if cost > 0 && (loss < self.board.to_beat(cost) || is_final && loss == self.board.to_match(cost))
             {
-                self.board.settle(Point { cost, loss, model: builder.model(&tree.plan, &node.cells) });
+                let point = Point { cost, loss, model: builder.model(&tree.plan, &node.cells) };
+                self.board.settle_ranked(point, [tree.price.grade.into(), rank]);
             }
         }
     }

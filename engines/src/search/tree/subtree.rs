@@ -101,9 +101,14 @@ impl<P> Best<P> {
     }
 
     /// The trees, in an order that does not depend on when they came.
-    pub(super) fn into_sorted(mut self) -> impl Iterator<Item = Subtree<P>> {
+    pub(super) fn into_sorted(self) -> impl Iterator<Item = Subtree<P>> {
+        self.into_ranked().map(|(tree, _)| tree)
+    }
+
+    /// The same, each with its rank.
+    pub(super) fn into_ranked(mut self) -> impl Iterator<Item = (Subtree<P>, Rank)> {
         self.0.sort_unstable_by_key(|(tree, _)| (tree.price.cost, tree.price.size, tree.price.grade));
-        self.0.into_iter().map(|(tree, _)| tree)
+        self.0.into_iter()
     }
 }
 
