@@ -10,8 +10,9 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-import harness
 import pandas as pd
+
+import harness
 
 PUBLIC = ["vote", "mushroom", "magic", "adult"]
 COLUMNS = 20
