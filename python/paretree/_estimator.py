@@ -16,6 +16,7 @@ except ImportError as error:
 
 from ._columns import is_of
 from ._explain import explain
+from ._frames import Frame, vector
 from ._front import Front
 from ._point import Point
 
@@ -110,16 +111,25 @@ class ParetoClassifier(ClassifierMixin, ParetoEstimator):  # type: ignore[misc]
         self.point = point
         self.options = options
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         X, y = self._inputs(X, reset=True), self._target(y)
         check_classification_targets(y)
-        self._fit_front(X, y)
         self.classes_, truth = np.unique(y, return_inverse=True)
+        weights = None
+        if sample_weight is not None:
+            # A row of no weight must not place a cut either.
+            weights = np.asarray(
+                vector(sample_weight, "sample_weight", len(vector(y, "y", X.shape[0]))), float
+            )
+            if not (rows := np.flatnonzero(weights)).size:
+                raise ValueError("every sample weight is zero")
+            X, y, truth, weights = Frame(X).take(rows), y[rows], truth[rows], weights[rows]
+        self._fit_front(X, y, **({} if weights is None else {"weights": weights}))
         if len(self.classes_) != 2 and self.front_.report["measure"] == "f1":
             raise ValueError("with F1 a classifier needs two labels; fit it on `y == positive`")
         position = {label: at for at, label in enumerate(self.classes_.tolist())}
         self._answers = np.array([position[label] for label in self.point_.answers.tolist()])
-        self._shares = self._leaf_shares(self.point_.apply(X), truth, None)
+        self._shares = self._leaf_shares(self.point_.apply(X), truth, weights)
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -136,7 +146,6 @@ class ParetoClassifier(ClassifierMixin, ParetoEstimator):  # type: ignore[misc]
         self, leaves: NDArray[np.intp], truth: NDArray[np.intp], weights: Any
     ) -> NDArray[np.float64]:
         shape = len(self._answers), len(self.classes_)
-        weights = None if weights is None else np.asarray(weights, float)
         totals = (
             np.bincount(leaves * shape[1] + truth, weights, shape[0] * shape[1]).reshape(shape).astype(float)
         )

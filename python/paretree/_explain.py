@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from . import _drawn, _native, _options
-from ._frames import Frame, default_names
+from ._frames import Frame, Functions, default_names
 from ._front import Front
 from ._host import Host, predictor
 from ._labels import NUMERIC_MEASURES, Numbers
@@ -44,7 +44,8 @@ def explain(
         client: A Dask client, over whose workers the model's batches and the search are spread.
         parts: The number of parts of the cluster's search; four for each thread by default.
         **options: The keys of a spec, such as `max_size`, `epsilon` and `time_limit`. Write `class_` for
-            `class`. A value of `derived` may be a function from the table to a column.
+            `class`. A value of `derived` may be a function from the table to a column, and `weights` a
+            number for each row.
 
     Raises:
         ValueError: For bad input or a bad option.
@@ -61,6 +62,7 @@ def explain(
         options["data"] = X
     elif X is not None:
         pool = Frame(X, columns)
+    weights = _take_weights(options, pool)
     keys, functions = _options.split(options)
     cluster = _cluster(client, parts)
     job = _native.Job(keys, spec, cluster, parts)
@@ -84,7 +86,7 @@ def explain(
     if settings["measure"] in NUMERIC_MEASURES:
         host.labels = Numbers()
     labels = host.labels.encode(y, "y", pool.rows) if pool and y is not None else None
-    table = pool.table(functions, ignore=settings["ignore"]) if pool else None
+    table = pool.table({**functions, **weights}, ignore=settings["ignore"]) if pool else None
     with cluster.remote(predict) if cluster and predict else contextlib.nullcontext(predict) as host.model:
         report, raised = job.explain(host, table, labels)
 
@@ -112,6 +114,17 @@ def _cluster(client: Any, parts: int | None) -> "Cluster | None":
     from ._cluster import Cluster
 
     return Cluster(client)
+
+
+def _take_weights(options: dict[str, Any], frame: Frame | None) -> Functions:
+    """Weights that are given for each row become one more column, which the model does not get."""
+    weights = options.get("weights")
+    if weights is None or isinstance(weights, str):
+        return {}
+    if frame is None:
+        raise ValueError("`weights` for each row need X as an array or a frame")
+    options["weights"] = name = "sample weight"
+    return {name: lambda _: weights}
 
 
 def _take_label(frame: Frame, label: str | None, is_pool: bool) -> tuple[Frame, Any]:

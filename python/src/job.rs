@@ -90,7 +90,7 @@ impl Host<'_> {
             explain::Job::new(&self.job.config).observer(&observer).stop_flag(self.caller.stop_flag());
         if let Some(answers) = labels {
             let inputs = inputs.take().unwrap_or_default();
-            job = job.samples(Samples { inputs, labels: self.config.measure.kind().answers(&answers)? });
+            job = job.samples(Samples { inputs, labels: self.job.config.measure.kind().answers(&answers)? });
         }
         if let Some(pool) = &inputs {
             job = job.pool(pool);

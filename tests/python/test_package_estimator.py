@@ -41,3 +41,12 @@ def test_probabilities_are_the_shares_in_each_leaf():
     assert ParetoClassifier(point=0).fit(X, y).predict_proba(new) == pytest.approx(
         np.array([[4, 4, 1]] * 2) / 9
     )
+
+
+def test_a_heavy_row_outweighs_light_ones():
+    X, y = np.array([[0], [0], [0], [1], [2]]), ["a", "a", "b", "a", "b"]
+    fitted = ParetoClassifier().fit(X, y, sample_weight=[0.5, 0.5, 3, 1, 0])
+    assert fitted.predict([[0], [1], [2]]).tolist() == ["b", "a", "a"]
+    assert fitted.predict_proba([[0]]) == pytest.approx(np.array([[0.25, 0.75]]))
+    with pytest.raises(ValueError, match="weight"):
+        ParetoClassifier().fit(X, y, sample_weight=[1, 1, -1, 1, 1])
