@@ -14,6 +14,11 @@ use rustsat::types::Lit;
 
 use super::Step;
 
+/// The most cells that are pooled, over all cases.
+const MOST_POOLED: usize = 1 << 26;
+/// The most literals that say which case applies.
+const MOST_GUARDS: usize = 1 << 21;
+
 pub(super) struct Cnf {
     claim: String,
     literals: Vec<Lit>,
@@ -28,7 +33,9 @@ impl Cnf {
         }
         let mut problem = problem.clone();
         problem.limits.max_cost = Some(step.cost.min(problem.max_cost()));
-        let cases = supports(&problem, problem.max_cost());
+        let (cells, features) = (problem.cells.len().max(1), problem.features().len().max(1));
+        let most_cases = (MOST_POOLED / cells).min(MOST_GUARDS / features);
+        let cases = supports(&problem, problem.max_cost(), most_cases);
         match Self::with_cases(&problem, step, &cases, budget) {
             Err(Halt::TooLarge) if cases != [None] => Self::with_cases(&problem, step, &[None], budget),
             built => built,

@@ -37,7 +37,8 @@ impl<'a> Cases<'a> {
 
     /// A model that answers the question, if there is one.
     pub fn answer(&mut self, question: Question) -> Result<Option<Point>, Halt> {
-        let mut supports = supports(self.problem, question.cost);
+        let most_cases = MOST_CASES.min(MOST_CELLS / self.problem.cells.len().max(1));
+        let mut supports = supports(self.problem, question.cost, most_cases);
         for support in &supports {
             self.budget.check()?;
             self.known.entry(support.clone()).or_insert_with(|| Case::new(self.problem, support));
@@ -70,9 +71,8 @@ impl Case {
     }
 }
 
-/// Every set of features that a model within this cost may test, or else only `None`, for any.
-pub fn supports(problem: &Problem, cost: Cost) -> Vec<Support> {
-    let most_cases = MOST_CASES.min(MOST_CELLS / problem.cells.len().max(1));
+/// Every set of features that a model within this cost may test. If those are too many, only `None`.
+pub fn supports(problem: &Problem, cost: Cost, most_cases: usize) -> Vec<Support> {
     let mut most_features = Cost::from(problem.max_size());
     if problem.counts_rules() {
         most_features = most_features.min(cost * Cost::from(problem.limits.rule_length()));
