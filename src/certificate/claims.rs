@@ -35,7 +35,11 @@ impl<'a> Claims<'a> {
         let is_front = |point: &Point| {
             point.role == report::Role::Front && point.disparity.is_none() && point.mean_cost.is_none()
         };
-        require!(report.every_point().all(is_front), "the report has figures that no certificate covers");
+        let has_more = report.fairness.is_some() || report.every_point().any(|point| point.hybrid.is_some());
+        require!(
+            !has_more && report.every_point().all(is_front),
+            "the report has figures that no certificate covers"
+        );
         require!(
             may_be_weighted || certificate.cells.iter().all(|cell| cell.weighted.is_none()),
             "the certificate's cells have weights, but the report's measure has none"

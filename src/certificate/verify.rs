@@ -168,6 +168,8 @@ fn scope(report: &Report, certificate: &Certificate, problems: &[Problem]) -> Ve
         format!("{} samples in {} cells", report.samples, certificate.cells.len()),
         format!("{} predicates, on: {columns}", problems[0].predicates().len()),
     ];
+    let units = format!("weighted errors, in units of which {} are the whole weight", certificate.weight());
+    scope.extend(report.scoring.is_some().then_some(units));
     scope.extend(problems.iter().map(limits_in_words));
     scope.extend(report.max_loss.map(|most| format!("only models with a loss of at most {}", most.0)));
     scope
@@ -193,7 +195,7 @@ fn limits_in_words(problem: &Problem) -> String {
 fn trusted(checks: &Checks) -> Vec<String> {
     let samples = match checks.data {
         Some(_) => "that the samples have the black box's labels",
-        None => "that the cells and predicates are those of the samples (--data checks this)",
+        None => "that the cells, weights and predicates are those of the samples (--data checks this)",
     };
     let program =
         "the encoding (a better model would satisfy its step's formula), this program and the checker";
@@ -202,7 +204,7 @@ fn trusted(checks: &Checks) -> Vec<String> {
 
 fn unchecked(report: &Report) -> Vec<String> {
     let parts = [
-        "the guarantee, the intervals and the record of the run (version, hashes, queries)",
+        "the guarantee, the intervals, held-out scores and the record of the run (version, hashes, queries)",
         "the page and the pictures (`paretree show` and `export` read report.json itself)",
     ];
     parts.into_iter().chain(report.examples.as_ref().map(|_| "the example rows")).map(Into::into).collect()

@@ -199,6 +199,18 @@ fn altered_samples() {
 }
 
 #[test]
+fn fronts_that_no_step_covers() {
+    let forgeries: &[(&str, Alter)] = &[
+        ("no certificate covers", &|report, _| {
+            report["fairness"] = json!({"complete": true, "front": report["front"]});
+        }),
+        ("NOT VERIFIED", &|report, _| report["front"][1]["hybrid"] = report["front"][0].clone()),
+    ];
+    let folder = Folder::certified("max_size = 1\ncuts = 2\nmeasure = 'balanced-accuracy'");
+    assert_rejected(&folder, "verify out", forgeries);
+}
+
+#[test]
 fn a_column_that_was_left_out_in_secret() {
     let folder = Folder::certified("max_size = 2\ncuts = 2\nignore = 'age'");
     let hide = |report: &mut Value, _: &mut Value| report["run"]["options"]["ignore"] = json!([]);

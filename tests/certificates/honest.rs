@@ -37,6 +37,7 @@ fn every_limit_and_automatic_predicates_verify() {
         ("class = 'diagram'\nmax_size = 3\nordered = true\nexamples = 1", "the example rows"),
         ("class = ['list', 'set']\nmax_rules = 2\nmax_size = 3\ncount = 'rules'", "the cost counts rules"),
         ("max_size = 4\nmin_correctness = 0.6\nmin_explainability = 0.25", "a loss of at most 120"),
+        ("max_size = 2\nmeasure = 'balanced-accuracy'", "weighted errors"),
         ("max_size = 0", "by counting"),
     ];
     for (options, words) in cases {
