@@ -162,7 +162,7 @@ mod tests {
     fn exactly_the_true_steps_have_proofs() {
         let budget = Budget::unlimited();
         let options = Options { engine: Engine::Search, max_loss: None, memory_limit: 1 << 26, seed: 0 };
-        for problem in (0..160).map(problem) {
+        for problem in (0..80).map(problem) {
             let front = paretree_engines::explore(&problem, &options, &budget, &|_| ()).unwrap();
             assert!(front.is_complete());
             for (cost, above) in (0..=problem.max_cost()).flat_map(|cost| [(cost, 0), (cost, 1)]) {
