@@ -15,7 +15,7 @@ pub(super) fn section(report: &Report, front: &ClassFront, point: &Point) -> Str
         report.samples,
         status(report, front, point)
     );
-    put!(out, "Correctness {} {}\n\n", literal(&standing), Words::reading(&point.model));
+    put!(out, "Correctness {} {}\n\n", literal(&standing), Words::reading(point));
     // An indented block has no fence that a label could close.
     model_text(report, point, Style::Plain).lines().for_each(|line| put!(out, "    {line}\n"));
 

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use paretree_model::{Branch, Graph, Model, NodeId, PredicateId, Rule, Rules, Target};
 
 use crate::predicate::{self, Expression, Predicate, Test};
-use crate::render::{Percent, Words, terminal};
+use crate::render::{Words, terminal};
 use crate::report::{Fit, Point, Report, Trend, edges, ranges};
 use crate::table::{
     ColumnType, Dialect, MISSING_NUMBER_WORDS, MISSING_WORDS, date_text, iso_date, unicode_forms,
@@ -89,12 +89,8 @@ impl<'a> Program<'a> {
             }
         }
         let usual = MISSING_WORDS.into_iter().chain(MISSING_NUMBER_WORDS).map(String::from);
-        let title = format!(
-            "{}: {} correct on {} samples",
-            Words::title(point),
-            Percent::fine(point.correctness),
-            report.samples
-        );
+        let title =
+            format!("{}: {} on {} samples", Words::title(point), Words(report).score(point), report.samples);
         let mut program = Self {
             title: terminal(&format!("{title}. Written by paretree {}.", env!("CARGO_PKG_VERSION")))
                 .into_owned(),

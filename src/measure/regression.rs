@@ -53,6 +53,11 @@ impl Regressors {
                 slack += DAMPING * reach * reach + GRAIN * reach * (rows.len() as f64 * whole).sqrt();
                 Trend { column: self.names[index].clone(), centre, slope }
             });
+            // Far from 0, a float holds the answer itself only so finely.
+            let offset =
+                line.mean.abs() + line.trend.map_or(0.0, |(_, centre, slope)| (centre * slope).abs());
+            let blur = 2.0 * f64::EPSILON * offset * (rows.len() as f64).sqrt();
+            slack += blur * (2.0 * whole.sqrt() + blur);
             let fit = Fit { value: line.mean, trend, ..Fit::default() };
             let squares: f64 = {
                 let answer = fit.on(table)?;

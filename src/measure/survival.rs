@@ -57,8 +57,15 @@ impl Times {
         let ratio = if expected > 0.0 { events as f64 / expected } else { 1.0 };
         let chances = self.baseline.iter().map(|&(time, hazard)| (time, (-ratio * hazard).exp()));
         let median = chances.clone().find(|step| step.1 <= 0.5).map(|step| step.0);
-        let mut curve: Vec<_> = chances.rev().step_by(self.baseline.len().div_ceil(MOST_TIMES)).collect();
-        curve.reverse();
+        // Half of the times are spread evenly over the events, and half over the time that they span.
+        let (count, span) = (self.baseline.len(), self.baseline[self.baseline.len() - 1].0);
+        let parts = (MOST_TIMES / 2 - 1) as f64;
+        let part = |step: usize| {
+            [step as f64 / count as f64, self.baseline[step].0 / span].map(|share| (share * parts) as usize)
+        };
+        let is_kept = |step: usize| count <= MOST_TIMES || step + 1 == count || part(step) != part(step + 1);
+        let curve =
+            chances.enumerate().filter(|&(step, _)| is_kept(step)).map(|(_, chance)| chance).collect();
         Fit { value: ratio, survival: Some(Curve { events, median, curve }), ..Fit::default() }
     }
 }

@@ -30,7 +30,8 @@ impl Percent {
 
 impl fmt::Display for Percent {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        if self.share < 0.0 {
+        // R² on new samples can be negative. Less than this is the rounding of 0.
+        if self.share < -1e-9 {
             return write!(out, "{:.*}%", self.decimals as usize, 100.0 * self.share);
         }
         let unit = 10u64.pow(self.decimals);

@@ -3,6 +3,7 @@
 mod condition;
 mod curves;
 mod escape;
+mod evaluation;
 mod figures;
 mod font;
 mod graph_picture;
@@ -20,13 +21,14 @@ mod words;
 
 pub use curves::{fairness_plot, survival_plot};
 pub use escape::terminal;
+pub use evaluation::evaluation;
 pub use figures::Percent;
 pub use model_text::model_text;
 pub use page::page;
 pub use picture::picture;
 pub use plot::plot;
 pub use png::png;
-pub use text::{Style, evaluation, point_text, summary};
+pub use text::{Style, point_text, summary};
 pub use words::Words;
 
 pub(crate) use measure::fit_words;

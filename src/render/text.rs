@@ -9,7 +9,7 @@ use super::figures::{Count, Percent, counted, interval, significant};
 use super::measure::{figures, glossary, meaning};
 use super::{Words, model_text, put, terminal};
 use crate::pac::Claims;
-use crate::report::{ClassFront, Evaluation, Point, RECOMMENDATION_RULE, Report, Role, Score};
+use crate::report::{ClassFront, Point, RECOMMENDATION_RULE, Report, Role};
 
 const PARAGRAPH_WIDTH: usize = 100;
 const MOST_FAIR_ROWS: usize = 15;
@@ -139,72 +139,8 @@ pub fn point_text(report: &Report, front: &ClassFront, point: &Point, style: Sty
     std::mem::take(out)
 }
 
-/// The scores of all models on new samples.
-pub fn evaluation(evaluation: &Evaluation, style: Style) -> String {
-    if evaluation.points.iter().all(|score| score.interval.is_none()) {
-        return measured_evaluation(evaluation, style);
-    }
-    let header = ["class", "cost", "errors", "correctness", "interval", "in the report", "change"];
-    let mut rows = vec![header.map(String::from).to_vec()];
-    rows.extend(evaluation.points.iter().map(|score| {
-        let change = match (score.changed, score.correctness < score.reported) {
-            (false, _) => "within chance",
-            (true, true) => "WORSE",
-            (true, false) => "better",
-        };
-        vec![
-            score.class.name().to_owned(),
-            score.cost.to_string(),
-            Count(score.errors).to_string(),
-            Percent::fine(score.correctness).to_string(),
-            score.interval.map(interval).unwrap_or_default(),
-            Percent::fine(score.reported).to_string(),
-            change.to_owned(),
-        ]
-    }));
-    let out = &mut format!("{}\n", style.bold(&format!("On {}", counted(evaluation.samples, "new sample"))));
-    put!(out, "{}\n", table(&rows, style));
-    let confidence = (((1.0 - evaluation.delta) * 1e10 + 1e-4).floor() / 1e8).to_string();
-    paragraph(
-        out,
-        &format!(
-            "Each exact binomial interval holds its model's true correctness with {confidence}% confidence, if the rows are \
-         independent draws that played no part in choosing the models. A model that is worse has met different inputs \
-         or a changed black box, or was fitted too closely to the report's samples."
-        ),
-    );
-    std::mem::take(out)
-}
-
-/// As [`evaluation`], under a measure that has no intervals.
-fn measured_evaluation(evaluation: &Evaluation, style: Style) -> String {
-    let figures = |score: &Score| {
-        let role = match score.role {
-            Role::Front => score.class.name(),
-            Role::Fairness => "tree against disparity",
-            Role::Hybrid => "hybrid (overall agreement)",
-        };
-        let figures = [
-            ("cost", Some(score.cost.to_string())),
-            ("mean cost", score.mean_cost.map(|cost| format!("{cost:.3}"))),
-            ("correctness", Some(Percent::fine(score.correctness).to_string())),
-            ("in the report", Some(Percent::fine(score.reported).to_string())),
-            ("disparity", score.disparity.map(|share| Percent::fine(share).to_string())),
-            ("model", Some(role.to_owned())),
-        ];
-        figures.into_iter().filter_map(|(heading, figure)| Some((heading, figure?))).collect()
-    };
-    let out = &mut format!("{}\n", style.bold(&format!("On {}", counted(evaluation.samples, "new sample"))));
-    put!(out, "{}\n", table(&headed(evaluation.points.iter().map(figures).collect()), style));
-    paragraph(
-        out,
-        "Correctness is by the report’s measure. It has no exact interval, so no change is tested.",
-    );
-    std::mem::take(out)
-}
-
 /// A header, then the figures of each row.
-fn headed(rows: Vec<Vec<(&str, String)>>) -> Vec<Vec<String>> {
+pub(super) fn headed(rows: Vec<Vec<(&str, String)>>) -> Vec<Vec<String>> {
     let header = rows.first().into_iter().flatten().map(|(heading, _)| (*heading).to_owned()).collect_vec();
     let width = header.len();
     let rows = rows.into_iter().map(|row| {
@@ -258,7 +194,7 @@ fn points_table(report: &Report, front: &ClassFront, points: &[&Point]) -> Vec<V
 }
 
 fn titled(report: &Report, point: &Point, style: Style) -> String {
-    let title = format!("{}: {} correct", Words::title(point), Percent::fine(point.correctness));
+    let title = format!("{}: {}", Words::title(point), Words(report).score(point));
     format!("{}\n{}", style.bold(&title), model_text(report, point, style))
 }
 
@@ -285,7 +221,7 @@ fn claims(out: &mut String, claims: &Claims) {
 }
 
 /// Columns are set flush right, but for the last.
-fn table(rows: &[Vec<String>], style: Style) -> String {
+pub(super) fn table(rows: &[Vec<String>], style: Style) -> String {
     let widths =
         (0..rows[0].len() - 1).map(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0));
     let widths = widths.chain([0]).collect_vec();
@@ -299,7 +235,7 @@ fn table(rows: &[Vec<String>], style: Style) -> String {
         .collect()
 }
 
-fn paragraph(out: &mut String, text: &str) {
+pub(super) fn paragraph(out: &mut String, text: &str) {
     for line in super::font::wrap(&terminal(text), PARAGRAPH_WIDTH as f32, |_| 1.0) {
         put!(out, "{line}\n");
     }

@@ -6,7 +6,7 @@ use paretree_model::{Branch, Graph, Model, NodeId, PredicateId, Rule, Target};
 use super::condition::Condition;
 use super::figures::{Percent, counted};
 use crate::predicate::Test;
-use crate::report::{Leaf, Place, Point, Report, edges};
+use crate::report::{Leaf, Measure, Place, Point, Report, Scoring, edges};
 
 /// The ways into a shared node multiply, so past this many bytes they are named and not spelled out.
 const LONGEST_WAY: usize = 400;
@@ -162,6 +162,7 @@ impl<'a> Words<'a> {
     /// "Decision tree with 3 tests", and the cost where that differs.
     pub fn title(point: &Point) -> String {
         let class = match point.model {
+            _ if point.is_one_line() => return "Straight line".to_owned(),
             _ if point.size == 0 => return "Constant answer".to_owned(),
             Model::Tree(_) => "Decision tree",
             Model::Diagram(_) => "Decision diagram",
@@ -178,10 +179,19 @@ impl<'a> Words<'a> {
         format!("{class} with {}{cost}", counted(point.size.into(), "test"))
     }
 
+    /// "93.10% correct" where that is a share of the samples, and else the correctness by that name.
+    pub fn score(self, point: &Point) -> String {
+        let is_share =
+            self.0.measure == Measure::Accuracy && !self.0.scoring.as_ref().is_some_and(Scoring::is_weighted);
+        let correctness = Percent::fine(point.correctness);
+        if is_share { format!("{correctness} correct") } else { format!("correctness {correctness}") }
+    }
+
     /// How to read a model of this class.
-    pub fn reading(model: &Model<String>) -> &'static str {
-        match model {
-            _ if model.size() == 0 => "It gives every input the same answer.",
+    pub fn reading(point: &Point) -> &'static str {
+        match point.model {
+            _ if point.is_one_line() => "One formula gives every input its answer.",
+            _ if point.size == 0 => "It gives every input the same answer.",
             Model::Tree(_) => "Start at the first test and follow the arrows that fit, to an answer.",
             Model::Diagram(_) => {
                 "Start at the first test and follow the arrows that fit, to an answer. Paths may join."

@@ -67,6 +67,12 @@ impl Point {
         self.leaves.iter().find(|leaf| leaf.label == label)?.fit.as_ref()
     }
 
+    /// Whether its model has no test, and answers with a line in place of a constant.
+    pub fn is_one_line(&self) -> bool {
+        self.size == 0
+            && self.leaves.iter().any(|leaf| leaf.fit.as_ref().is_some_and(|fit| fit.trend.is_some()))
+    }
+
     /// The answer of a regression tree, or the hazard ratio of a survival tree, for each row of a table.
     pub fn numbers(&self, branches: &Branches, table: &Table) -> Result<Vec<f64>> {
         let mut numbers = vec![0.0; table.rows];

@@ -224,6 +224,28 @@ fn regression_leaves_are_means_or_lines() {
 }
 
 #[test]
+fn numbers_far_from_zero_are_no_harder() {
+    let rows = rows(5, 200);
+    let scores = [0.0, 1e12].map(|offset| {
+        let stored = folder(&rows, "y", |row| (offset + row.time / 10.0).to_string());
+        explain(&stored, "table.csv --measure squared-error --leaves linear --max-size 1").first.points[1]
+            .correctness
+    });
+    assert!((scores[0] - scores[1]).abs() < 1e-3, "{scores:?}");
+}
+
+#[test]
+fn a_weighted_front_is_certified_in_its_own_units() {
+    let stored = folder(&rows(9, 40), "y,w", |row| format!("{},{}", row.label, row.weight));
+    stored.output("explain table.csv --weights w --max-size 1 --certify --out out");
+    stored.output("verify out --data table.csv");
+    let mut report = Report::read(&stored.0.path().join("out")).unwrap();
+    report.first.points[0].loss.0 += 1e-9;
+    std::fs::write(stored.0.path().join("out/report.json"), report.to_json()).unwrap();
+    assert_eq!(stored.run("verify out").0, 1);
+}
+
+#[test]
 fn a_survival_leaf_has_the_ratio_of_its_events_to_the_expected() {
     let rows = rows(6, 250);
     let stored = folder(&rows, "time,dead", |row| format!("{},{}", row.time, row.event));

@@ -3,7 +3,7 @@
 use crate::Result;
 use crate::render::escape::Xml;
 use crate::render::figures::{Percent, counted};
-use crate::render::{Style, fairness_plot, model_text, put};
+use crate::render::{Style, Words, fairness_plot, model_text, put};
 use crate::report::Report;
 
 pub(super) fn section(out: &mut String, report: &Report) -> Result<()> {
@@ -22,9 +22,9 @@ pub(super) fn section(out: &mut String, report: &Report) -> Result<()> {
     );
     for point in &fairness.points {
         let heading = format!(
-            "Disparity {}: {} correct, with {}",
+            "Disparity {}: {}, with {}",
             Percent::fine(point.disparity.unwrap_or(0.0)),
-            Percent::fine(point.correctness),
+            Words(report).score(point),
             counted(point.size.into(), "test")
         );
         put!(out, "<details><summary>{}</summary><pre>", Xml(&heading));

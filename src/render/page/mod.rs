@@ -77,7 +77,12 @@ fn lead(out: &mut String, report: &Report) {
     if point.size > 0 {
         put!(
             out,
-            " Giving every input the same answer reaches {}.",
+            " {} reaches {}.",
+            if report.first.points[0].is_one_line() {
+                "One straight line"
+            } else {
+                "Giving every input the same answer"
+            },
             Percent::fine(report.first.points[0].correctness)
         );
     }

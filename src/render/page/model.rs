@@ -57,7 +57,7 @@ pub(crate) fn section(report: &Report, front: &ClassFront, point: &Point, pictur
     put!(
         out,
         "<figure class=\"picture\"><div class=\"scroll\">{picture}</div><figcaption>{}{}</figcaption></figure>",
-        Words::reading(&point.model),
+        Words::reading(point),
         if has_labels { " “Agree” is how often the black box gives the same answer there." } else { "" }
     );
     if let Some(curves) = survival_plot(point)? {
