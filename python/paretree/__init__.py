@@ -17,7 +17,11 @@ if TYPE_CHECKING:
 __all__ = ["Front", "NotVerified", "Point", "Verification", "__version__", "explain", "load", "verify"]
 
 # These need scikit-learn, so each is imported from its module on first use.
-_ESTIMATORS = {"ParetoClassifier": "._estimator", "ParetoRegressor": "._regressor", "extend_leaves": "._hybrid"}
+_ESTIMATORS = {
+    "ParetoClassifier": "._estimator",
+    "ParetoRegressor": "._regressor",
+    "extend_leaves": "._hybrid",
+}
 
 
 def __getattr__(name: str) -> Any:

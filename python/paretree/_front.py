@@ -92,7 +92,9 @@ class Front(Sequence[Point]):
         if library not in ("pandas", "polars"):
             raise ValueError(f"the library must be 'pandas' or 'polars', not {library!r}")
         columns = {name: [getattr(point, name) for point in self] for name in _SCORES}
-        columns |= {name: [getattr(point, name) for point in self] for name in _FIGURES if name in vars(self[0])}
+        columns |= {
+            name: [getattr(point, name) for point in self] for name in _FIGURES if name in vars(self[0])
+        }
         intervals = [point.interval for point in self if point.interval]
         if len(intervals) == len(self):
             columns |= {end: [interval[end] for interval in intervals] for end in ("low", "high")}

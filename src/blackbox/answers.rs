@@ -12,6 +12,19 @@ const HEADERS: [&str; 9] =
 ///
 /// A first line that is the name of the `label` column, or a usual name for one, is skipped.
 pub fn read_answers(output: &[u8], inputs: usize, label: Option<&str>) -> Result<Vec<String>, String> {
+    let lines = read_lines(output, inputs, label)?;
+    let scores = lines.iter().filter(|line| is_score(line)).unique().collect_vec();
+    if scores.len() > 20 || (scores.len() > 8 && scores.len() * 2 > inputs) {
+        return Err(format!(
+            "wrote probabilities or scores such as {} in place of labels; let it print the class that it chooses",
+            quoted(scores[0])
+        ));
+    }
+    Ok(lines)
+}
+
+/// As [`read_answers`], where scores are answers too.
+pub(super) fn read_lines(output: &[u8], inputs: usize, label: Option<&str>) -> Result<Vec<String>, String> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(output);
     if malformed {
         return Err("wrote bytes that are not UTF-8 text".into());
@@ -35,13 +48,6 @@ pub fn read_answers(output: &[u8], inputs: usize, label: Option<&str>) -> Result
         return Err(format!(
             "wrote {}, which has control characters; logs belong on standard error",
             quoted(line)
-        ));
-    }
-    let scores = lines.iter().filter(|line| is_score(line)).unique().collect_vec();
-    if scores.len() > 20 || (scores.len() > 8 && scores.len() * 2 > inputs) {
-        return Err(format!(
-            "wrote probabilities or scores such as {} in place of labels; let it print the class that it chooses",
-            quoted(scores[0])
         ));
     }
     Ok(lines)

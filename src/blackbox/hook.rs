@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use paretree_model::Budget;
 
+use super::answers::read_lines;
 use super::asker::lock;
 use super::process::Program;
 use super::vetting::Vetting;
@@ -21,6 +22,7 @@ pub struct Hook {
     program: Program,
     label: Option<String>,
     vetting: Option<Arc<Mutex<Vetting>>>,
+    numeric: bool,
 }
 
 impl Hook {
@@ -34,12 +36,12 @@ impl Hook {
         let (words, timeout) = (command.words()?, options.timeout());
         let program = Program { role: "the black box", words, folder: folder.to_owned(), timeout };
         let vetting = options.labels().is_none().then(Arc::default);
-        Ok(Self { program, label: label.map(str::to_owned), vetting })
+        Ok(Self { program, label: label.map(str::to_owned), vetting, numeric: false })
     }
 
     /// If its answers are `numeric`, they are not suspected of being scores in place of labels.
     pub fn taking_numbers(self, numeric: bool) -> Self {
-        Self { vetting: self.vetting.filter(|_| !numeric), ..self }
+        Self { vetting: self.vetting.filter(|_| !numeric), numeric, ..self }
     }
 }
 
@@ -47,7 +49,8 @@ impl BlackBox for Hook {
     fn label(&self, batch: Batch, budget: &Budget) -> Result<Vec<String>> {
         let most_bytes = (batch.rows.len() + 100) * LABEL_BYTES;
         let output = self.program.run(&[], &batch.to_csv(), most_bytes, budget)?;
-        let answers = read_answers(&output.stdout, batch.rows.len(), self.label.as_deref());
+        let read = if self.numeric { read_lines } else { read_answers };
+        let answers = read(&output.stdout, batch.rows.len(), self.label.as_deref());
         let vet = |lines: Vec<String>| {
             self.vetting.as_ref().map_or(Ok(()), |vetting| lock(vetting).check(&lines)).map(|()| lines)
         };

@@ -79,7 +79,9 @@ def test_the_trees_against_disparity_predict():
 
 def test_a_function_or_a_hook_may_return_numbers(tmp_path):
     options = {"measure": "squared-error", "leaves": "linear", "max_size": 0, "max_queries": 3000}
-    front = paretree.explain(lambda rows: 3 * rows["x"], {"x": {"uniform": [0, 1]}}, frame="pandas", **options)
+    front = paretree.explain(
+        lambda rows: 3 * rows["x"], {"x": {"uniform": [0, 1]}}, frame="pandas", **options
+    )
     assert front.guarantee is None and front.predict(pd.DataFrame({"x": [2.0]})) == pytest.approx([6])
 
     (tmp_path / "hook.py").write_text("import sys\nfor x in list(sys.stdin)[1:]:\n    print(float(x) / 2)\n")
@@ -115,7 +117,10 @@ def test_exported_code_gives_the_numbers(options, tmp_path):
             println!("{}", model::predict(&model::Input::parse(field).unwrap()));
         }}""")
     subprocess.run(["rustc", "--edition", "2021", "main.rs"], cwd=tmp_path, check=True)
-    assert list(map(float, subprocess.check_output(tmp_path / "main", input=text, text=True).split())) == expected
+    assert (
+        list(map(float, subprocess.check_output(tmp_path / "main", input=text, text=True).split()))
+        == expected
+    )
 
     values = [float(row["value"]) for row in csv.DictReader(io.StringIO(point.export("csv")))]
     assert values == point.answers.tolist()
