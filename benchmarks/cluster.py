@@ -20,7 +20,7 @@ import workloads
 
 Job = Callable[..., paretree.Front]
 SEARCHES: dict[str, tuple[workloads.Shape, dict[str, Any]]] = {
-    "thresholds": (workloads.Shape(2_500, 12, labels=4), {"max_depth": 3, "cuts": "all"}),
+    "thresholds": (workloads.Shape(2_500, 24, labels=4), {"max_depth": 3, "cuts": "all"}),
     "deep-tree": (workloads.Shape(5_000, 110, labels=3, levels=2), {"max_depth": 5}),
     "diagram": (workloads.Shape(3_000, 64, levels=2), {"class_": "diagram", "max_size": 6}),
 }

@@ -5,6 +5,7 @@ Needs the paretree package, and what trees.py needs. Without --data only the gen
 
 import argparse
 import fnmatch
+import functools
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -67,8 +68,9 @@ def compare(title: str, case: Case, patience: float) -> list[float]:
 
     times, best, name = [seconds_on(1), seconds_on(2)], patience, "none in time"
     for peer in case.peers:
-        seconds, errors = trees.fit(peer, case.depth, theirs, y, best)
-        if errors is not None and seconds < best:
+        make = functools.partial(peer, case.depth)
+        seconds, ended = harness.timed_fit(make, lambda model: model.fit(theirs, y), lambda _: 0, best)
+        if ended is not None and seconds < best:
             best, name = seconds, peer.__name__
     ratios = [best / seconds for seconds in times]
     harness.row(title, name, best, *times, *ratios)

@@ -129,8 +129,8 @@ def _stopped_by(name: str) -> Iterator[_native.Stop]:
     def watch() -> None:
         # If the scheduler is gone, nobody waits for the result.
         with contextlib.suppress(Exception):
-            while not (stop.is_set() or event.wait(5)):
-                pass
+            while not (stop.is_set() or event.is_set()):
+                time.sleep(0.25)
         stop.set()
 
     threading.Thread(target=watch, daemon=True).start()
