@@ -280,7 +280,9 @@ def test_explain_needs_only_numpy():
 
 
 def test_a_certificate_verifies_until_the_report_is_changed(people, tmp_path):
-    paretree.explain(None, people[["region", "member"]], people["member"], max_size=2, certify=True, out=tmp_path)
+    paretree.explain(
+        None, people[["region", "member"]], people["member"], max_size=2, certify=True, out=tmp_path
+    )
     verification = paretree.verify(tmp_path)
     assert verification and verification.details["models"] >= 2
     report = json.loads((tmp_path / "report.json").read_text())
