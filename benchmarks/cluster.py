@@ -105,9 +105,11 @@ def main() -> None:
     parser.add_argument("--workers", type=int, nargs="+", help="the counts to compare; 0 is no cluster")
     parser.add_argument("--scale", type=float, default=1, help="multiplies the columns of each search")
     options = parser.parse_args()
-    jobs = {name: functools.partial(search, name, options.scale) for name in SEARCHES}
+    jobs: dict[str, Callable[[], Job]] = {
+        name: functools.partial(search, name, options.scale) for name in SEARCHES
+    }
     harness.header("case", "workers", "seconds")
-    for name, job in [*jobs.items(), ("black-box", black_box)]:
+    for name, job in (jobs | {"black-box": black_box}).items():
         if fnmatch.fnmatch(f"measure/{name}", options.only):
             compare(name, job(), options.workers or [0, 1, 2])
     harness.header(

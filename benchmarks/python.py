@@ -6,7 +6,7 @@ Needs the paretree package, and what trees.py needs. Without --data only the gen
 import argparse
 import fnmatch
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -21,7 +21,7 @@ class Case(NamedTuple):
     frame: Any
     depth: int
     cuts: int | str
-    peers: list[trees.Peer]
+    peers: Sequence[trees.Peer]
 
 
 def cases(options: argparse.Namespace) -> Iterator[tuple[str, Case]]:
