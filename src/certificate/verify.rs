@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use paretree_encodings::Halt;
-use paretree_model::{Budget, Class, Limits, Paths, Problem};
+use paretree_model::{Budget, Limits, Problem};
 use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
@@ -170,26 +170,12 @@ fn scope(report: &Report, certificate: &Certificate, problems: &[Problem]) -> Ve
     ];
     let units = format!("weighted errors, in units of which {} are the whole weight", certificate.weight());
     scope.extend(report.scoring.is_some().then_some(units));
-    scope.extend(problems.iter().map(limits_in_words));
+    scope.extend(problems.iter().map(|problem| {
+        let limits = Limits { max_cost: Some(problem.max_cost()), ..problem.limits.clone() };
+        format!("each {}: {}", limits.class.name(), crate::render::limits_in_words(&limits))
+    }));
     scope.extend(report.max_loss.map(|most| format!("only models with a loss of at most {}", most.0)));
     scope
-}
-
-fn limits_in_words(problem: &Problem) -> String {
-    let Limits { class, max_size, max_depth, min_leaf, paths, max_rules, max_rule_length, .. } =
-        problem.limits;
-    let limits = [
-        Some(format!("size at most {max_size}")),
-        Some(format!("cost at most {}", problem.max_cost())),
-        max_depth.map(|most| format!("depth at most {most}")),
-        (class == Class::Tree && min_leaf > 1).then(|| format!("at least {min_leaf} samples a leaf")),
-        (paths == Paths::ReadOnce).then(|| "read-once".into()),
-        (paths == Paths::Ordered).then(|| "ordered".into()),
-        max_rules.map(|most| format!("at most {most} rules")),
-        max_rule_length.map(|most| format!("at most {most} literals a rule")),
-        problem.counts_rules().then(|| "the cost counts rules".into()),
-    ];
-    format!("each {}: {}", class.name(), limits.into_iter().flatten().join(", "))
 }
 
 fn trusted(checks: &Checks) -> Vec<String> {

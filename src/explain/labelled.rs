@@ -49,6 +49,7 @@ pub(super) fn explain(context: Context, samples: Samples, label: Option<String>)
     let goal = Goal { bound: claims::fixed_bound(config), epsilon: None, delta, max_samples: rows };
     let plan = Plan::new(universe(context, &vocabulary, &samples, rows), goal, samples.labels.names.len());
 
+    config.output.out.as_deref().map(crate::report::prepare_folder).transpose()?;
     let round = Solver::new(context).solve(samples, vocabulary, 1)?;
     let interrupted = context.budget.is_interrupted();
     let mut report = record::report(config, &round, label, None)?;

@@ -100,7 +100,16 @@ impl Syntax for Sql {
     const FALSE: &str = "1 = 0";
 
     fn text(text: &str) -> String {
-        format!("'{}'", text.replace('\'', "''"))
+        let mut quoted = String::from("'");
+        for character in text.chars() {
+            match character {
+                '\'' => quoted.push_str("''"),
+                // A terminal would obey it.
+                _ if character.is_control() => put!(&mut quoted, "' || char({}) || '", u32::from(character)),
+                _ => quoted.push(character),
+            }
+        }
+        quoted + "'"
     }
 
     fn present(variable: &str) -> String {

@@ -221,7 +221,8 @@ impl Plan {
 
 /// The guarantee when the samples are all the inputs there are: only the search can fall short.
 pub fn exact_guarantee(evidence: &Evidence) -> Result<Guarantee, String> {
-    let from = evidence.first_wanted_cost().ok_or("no model reaches the correctness that was asked for")?;
+    let from =
+        evidence.first_wanted_cost().ok_or("no model with the correctness that was asked for was found")?;
     Ok(Guarantee {
         kind: GuaranteeKind::ExactForPool,
         epsilon: evidence.gap(),

@@ -16,6 +16,7 @@ mod picture;
 mod plot;
 mod png;
 mod rules_picture;
+mod scope;
 mod text;
 mod words;
 
@@ -34,6 +35,8 @@ pub use words::Words;
 pub(crate) use measure::fit_words;
 pub(crate) use page::{frame as page_frame, section as page_section};
 pub(crate) use palette::Palette;
+pub(crate) use picture::picture_if_small;
+pub(crate) use scope::limits_in_words;
 pub(crate) use text::{claim, front_table, measure_note, status};
 
 /// Appends formatted text to a `String`, which cannot fail.

@@ -20,6 +20,14 @@ const WIDEST_LABEL: i32 = 170;
 /// A place or a size, as x and y.
 pub(super) type Pair = (i32, i32);
 
+/// Nobody reads a larger model, and a front of such pictures would take hundreds of megabytes.
+const LARGEST_UNASKED: u32 = 127;
+
+/// The picture of a model that is small enough to be drawn without being asked for.
+pub(crate) fn picture_if_small(report: &Report, point: &Point) -> Option<String> {
+    (point.size <= LARGEST_UNASKED).then(|| picture(report, point))
+}
+
 /// A model as an SVG file.
 pub fn picture(report: &Report, point: &Point) -> String {
     let mut canvas = Canvas {

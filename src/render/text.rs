@@ -57,6 +57,9 @@ pub fn summary(report: &Report, style: Style, all_models: bool) -> String {
         let heading =
             format!("Best {}s on {}, {state}", front.class.name(), counted(report.samples, "sample"));
         put!(out, "{}\n", style.bold(&heading));
+        if let Some(scope) = super::scope::scope(report, front) {
+            put!(out, "{}\n", style.dim(&format!("Searched: {scope}")));
+        }
         let mut rows = front_table(report, front);
         rows[0].insert(0, String::new());
         for (row, point) in rows[1..].iter_mut().zip(&front.points) {
@@ -209,8 +212,21 @@ pub(crate) fn claim(claims: &Claims) -> String {
 
 /// What the run left out on purpose.
 pub(super) fn region(report: &Report) -> Option<String> {
-    let least = Percent::fine(report.correctness(report.max_loss?));
-    Some(format!("As asked, models below {least} correctness were not looked for, but for the constant."))
+    let max_loss = report.max_loss?;
+    let asked = report.run.options.get("min_correctness").and_then(|asked| asked.as_f64());
+    let least = Percent::fine(asked.unwrap_or(report.correctness(max_loss)));
+    let is_reached = report.fronts().flat_map(|front| &front.points).any(|point| point.loss <= max_loss);
+    Some(match (is_reached, report.fronts().all(|front| front.complete)) {
+        (true, _) => {
+            format!("As asked, models below {least} correctness were not looked for, but for the constant.")
+        }
+        (false, true) => {
+            format!("No model within the limits reaches {least} correctness. Only the constant is shown.")
+        }
+        (false, false) => {
+            format!("No model of {least} correctness was found in time. Only the constant is shown.")
+        }
+    })
 }
 
 fn claims(out: &mut String, claims: &Claims) {

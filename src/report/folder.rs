@@ -33,6 +33,14 @@ pub fn write_folder(report: &Report, folder: &Path, png: bool) -> Result<()> {
     folders.publish(&pictures)
 }
 
+/// Makes the folder and tries it, so that a run does not find out only at its end.
+pub(crate) fn prepare_folder(folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder)
+        .and_then(|()| tempfile::tempfile_in(folder))
+        .map(drop)
+        .map_err(Error::writing(folder))
+}
+
 struct Folders<'a> {
     stage: &'a Path,
     target: &'a Path,
@@ -46,9 +54,10 @@ impl Folders<'_> {
             report.fronts().flat_map(|front| front.points.iter().map(move |point| (front, point))).collect();
         let draw = |&(front, point): &(&ClassFront, &Point)| {
             let path = Path::new(MODELS).join(format!("{}-cost-{}.svg", front.class.name(), point.cost));
-            let picture = render::picture(report, point);
-            let section = render::page_section(report, front, point, &picture)?;
-            Ok((self.put_picture(path, &picture, png)?, section))
+            let picture = render::picture_if_small(report, point);
+            let section = render::page_section(report, front, point, picture.as_deref())?;
+            let paths = picture.map(|picture| self.put_picture(path, &picture, png)).transpose()?;
+            Ok((paths.unwrap_or_default(), section))
         };
         let (frame, drawn) = rayon::join(
             || {

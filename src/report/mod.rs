@@ -22,6 +22,7 @@ pub(crate) use assemble::explainability;
 pub use evaluate::{Evaluation, Score};
 pub(crate) use file::json_lines;
 pub use fit::{Curve, Fit, Trend};
+pub(crate) use folder::prepare_folder;
 pub use folder::write_folder;
 pub use leaf::{Edge, Leaf, Place, edges};
 pub(crate) use leaf::{places, ranges};

@@ -38,7 +38,7 @@ pub struct SolvingOptions {
     /// Fixes every random choice [default: 0]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=i64::MAX as u64))]
     pub seed: Option<u64>,
-    /// What caches may hold, such as 500MB or 2GiB [default: half of the memory]
+    /// What the search's caches may hold, such as 500MB or 2GiB [default: half of the memory]
     #[arg(long, value_name = "BYTES", value_parser = text, hide_short_help = true)]
     pub memory_limit: Option<Scalar>,
 }

@@ -225,3 +225,22 @@ fn parquet_comes_through_a_pipe_too() {
     desk.explain(crate::parquet::file(), "");
     assert_eq!(desk.front()[1]["errors"], 0);
 }
+
+const ALTERNATING: &str = "x,y\n1,a\n2,b\n3,a\n4,b\n5,a\n6,b\n";
+
+#[test]
+fn the_summary_says_what_was_searched_and_whether_the_wanted_correctness_exists() {
+    let desk = Desk::new();
+    let text = desk.explain(ALTERNATING, "--max-depth 1 --cuts 3");
+    assert!(text.contains("Searched: size at most 1, depth at most 1, with up to 3 cuts a column"), "{text}");
+    let text = desk.explain(ALTERNATING, "--max-size 1 --min-correctness 0.9");
+    assert!(text.contains("No model within the limits reaches 90"), "{text}");
+}
+
+#[test]
+fn a_folder_that_cannot_be_made_is_named() {
+    let desk = Desk::new();
+    std::fs::write(desk.0.path().join("file"), "").unwrap();
+    let printed = desk.run(&["explain", "-", "--out", "file/out"], ALTERNATING);
+    assert!(printed.status == Some(1) && printed.err.contains("cannot write file/out"), "{}", printed.err);
+}

@@ -81,7 +81,8 @@ impl<'a> LocalSearch<'a> {
     /// the small models are out before the large ones are begun.
     pub fn fill(&mut self, board: &Board, budget: &Budget) {
         let largest = board.problem.max_size();
-        let mut size = if self.votes.row.len() > scan::LARGE { FIRST_STAGE } else { largest };
+        let is_large = self.votes.row.len() > scan::LARGE || largest > FIRST_STAGE * FIRST_STAGE;
+        let mut size = if is_large { FIRST_STAGE } else { largest };
         while !budget.is_spent() {
             self.work(budget, |progress, context| {
                 context.hasty = true;

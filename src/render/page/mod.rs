@@ -11,14 +11,14 @@ pub(crate) use model::section;
 use super::escape::Xml;
 use super::figures::{Count, Percent, counted, interval};
 use super::measure::{figures, glossary, meaning};
-use super::{Words, claim, picture, plot, put, status};
+use super::{Words, claim, picture_if_small, plot, put, status};
 use crate::Result;
 use crate::report::{ClassFront, Point, RECOMMENDATION_RULE, Report};
 
 /// The page of a report.
 pub fn page(report: &Report) -> Result<String> {
-    let sections =
-        points(report).map(|(front, point)| section(report, front, point, &picture(report, point)));
+    let sections = points(report)
+        .map(|(front, point)| section(report, front, point, picture_if_small(report, point).as_deref()));
     let sections: Vec<_> = sections.collect::<Result<_>>()?;
     let [top, bottom] = frame(report)?;
     Ok([top].into_iter().chain(sections).chain([bottom]).collect())
@@ -157,6 +157,11 @@ fn trust(out: &mut String, report: &Report) {
     out.push_str("<section class=\"trust\"><h2>How far to trust this</h2><dl>");
     let mut entry = |term: &str, text: &str| put!(out, "<dt>{term}<dd>{}", Xml(text));
     entry("Guarantee", &claim(&report.claims));
+    for front in report.fronts() {
+        if let Some(scope) = super::scope::scope(report, front) {
+            entry("What was searched", &format!("Each {}: {scope}.", front.class.name()));
+        }
+    }
     if let Some(basis) = &report.claims.intervals {
         entry("On new inputs", &basis.sentence());
     }

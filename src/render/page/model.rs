@@ -27,8 +27,13 @@ impl fmt::Display for Share {
     }
 }
 
-pub(crate) fn section(report: &Report, front: &ClassFront, point: &Point, picture: &str) -> Result<String> {
-    let out = &mut String::with_capacity(2 * picture.len() + 2048);
+pub(crate) fn section(
+    report: &Report,
+    front: &ClassFront,
+    point: &Point,
+    picture: Option<&str>,
+) -> Result<String> {
+    let out = &mut String::with_capacity(2 * picture.map_or(0, str::len) + 2048);
     let recommended = std::ptr::eq(point, report.recommended().1);
     put!(out, "<section class=\"model\" id=\"{}\"><h2>{}", id(point), Words::title(point));
     if recommended {
@@ -54,6 +59,14 @@ pub(crate) fn section(report: &Report, front: &ClassFront, point: &Point, pictur
     if let Some(simpler) = front.points.iter().rfind(|other| other.cost < point.cost) {
         gain(out, report, point, simpler);
     }
+    let Some(picture) = picture else {
+        put!(
+            out,
+            "<p>It is too large to show here; <code>paretree show</code> and <code>export</code> take it whole."
+        );
+        out.push_str("</section>\n");
+        return Ok(std::mem::take(out));
+    };
     put!(
         out,
         "<figure class=\"picture\"><div class=\"scroll\">{picture}</div><figcaption>{}{}</figcaption></figure>",
