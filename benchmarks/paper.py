@@ -29,7 +29,7 @@ def beside_baseline(options: argparse.Namespace) -> None:
     for spec in sorted(options.cases.glob(f"{options.only}.toml")):
         command = [sys.executable, options.baseline, spec]
         theirs = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
-        ours = harness.explain(options.binary, spec, *MAXSAT)
+        ours = harness.explain(options.binary, spec, "--engine", options.engine)
         if not ours.report["complete"] or ours.front != [tuple(point) for point in theirs["front"]]:
             raise RuntimeError(f"{spec.stem}: {ours.front} differs from {theirs['front']}")
         harness.row(spec.stem, theirs["seconds"], ours.seconds, theirs["seconds"] / ours.seconds)
@@ -68,6 +68,7 @@ def main() -> None:
     parser = harness.parser(__doc__)
     parser.add_argument("--baseline", type=Path, help="the baseline's script")
     parser.add_argument("--cases", type=Path, help="a folder of specs for both to solve")
+    parser.add_argument("--engine", default="maxsat", help="the engine to put beside the baseline")
     options = parser.parse_args()
     if bool(options.baseline) != bool(options.cases):
         parser.error("--baseline and --cases go together")
