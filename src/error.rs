@@ -38,7 +38,7 @@ impl Error {
     }
 
     /// For `map_err`: a file cannot be written.
-    pub fn writing(path: &Path) -> impl FnOnce(io::Error) -> Self {
+    pub(crate) fn writing(path: &Path) -> impl FnOnce(io::Error) -> Self {
         move |source| Self::Write { path: path.to_owned(), source }
     }
 }

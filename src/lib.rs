@@ -3,21 +3,32 @@
 //! It samples the black box, finds every best trade-off between agreeing with it and being simple,
 //! and says how far the result carries over to inputs that it has not seen.
 //!
-//! Start at [`explain::Job`]. Only [`cli`] prints.
+//! | to | start at |
+//! | --- | --- |
+//! | explain a table or a black box | [`explain::Job`] |
+//! | find the smallest exact model | [`smallest`] |
+//! | find controllers | [`control`] |
+//! | read a report, predict or export | [`report`] |
+//! | check a certificate | [`certificate`] |
+//!
+//! Only [`cli`] prints.
 
 pub mod blackbox;
 pub mod certificate;
 pub mod cli;
+pub mod control;
 mod error;
 pub mod explain;
 pub mod export;
+pub mod inspect;
 pub mod limits;
-pub mod measure;
+mod measure;
 pub mod pac;
 pub mod parts;
 pub mod predicate;
 pub mod render;
 pub mod report;
+pub mod smallest;
 pub mod spec;
 pub mod table;
 

@@ -1,6 +1,9 @@
 //! The limits on what paretree takes. Past one, it refuses at once.
 
+use paretree_model::Budget;
 use sysinfo::{MemoryRefreshKind, System};
+
+use crate::{Error, Result};
 
 /// The most rows of a table.
 pub const ROWS: usize = 100_000_000;
@@ -38,6 +41,17 @@ pub const JOBS: usize = 256;
 pub const REPORT_BYTES: u64 = 256 << 20;
 /// The most threads.
 pub const THREADS: usize = 1_024;
+
+/// Work on fewer values takes some hundredths of a second.
+pub(crate) const QUICK_VALUES: usize = 2_000_000;
+
+/// Gives up work on so many `values` after Ctrl-C. Quick work goes on, so that the run still has a report.
+pub(crate) fn stop_if_interrupted(budget: &Budget, values: usize) -> Result<()> {
+    match values >= QUICK_VALUES && budget.is_interrupted() {
+        true => Err(Error::Interrupted("interrupted while the table was prepared".into())),
+        false => Ok(()),
+    }
+}
 
 /// The bytes of memory allowed: the least of the machine's, the container's, and the process's own limits.
 pub(crate) fn memory() -> u64 {

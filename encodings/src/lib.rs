@@ -1,4 +1,4 @@
-//! Weighted MaxSAT encodings of trees, diagrams, lists and sets.
+//! Weighted MaxSAT encodings of trees, diagrams, lists and sets, and of ensembles of them.
 //!
 //! An [`Encoding`] writes hard clauses whose solutions are the models that a problem allows, up to
 //! symmetry and useless tests. An [`Objective`] turns the loss into weighted [`Demand`]s, each of which
@@ -6,10 +6,12 @@
 
 mod counter;
 mod encoding;
+mod ensemble;
 mod formula;
 mod graph;
 mod objective;
 mod rules;
+mod shape;
 mod slot;
 mod wcnf;
 

@@ -36,6 +36,10 @@ pub fn write_wcnf(problem: &Problem, out: &mut (impl Write + ?Sized)) -> Result<
     let mut out = BufWriter::new(out);
     let mut write = || {
         let (class, size, cost) = (problem.limits.class.name(), problem.max_size(), problem.max_cost());
+        let class = match problem.limits.ensemble {
+            1 => class.to_owned(),
+            most => format!("vote of at most {most} {class}s"),
+        };
         writeln!(out, "c paretree: the best {class} of size at most {size} and cost at most {cost}")?;
         writeln!(
             out,

@@ -1,9 +1,9 @@
 //! The front that engines share, with the region of it that is wanted.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
-use paretree_model::{Cost, Front, Loss, Part, PartFront, Point, Problem, TieRank};
+use paretree_model::{Cost, Front, Loss, Part, PartFront, Point, Problem, TieRank, lock};
 
 /// A front that many threads may improve.
 pub struct Board<'a> {
@@ -52,7 +52,7 @@ impl<'a> Board<'a> {
 
     /// This board for one part of the search, with what is known of the whole.
     pub(crate) fn for_part(self, part: Part, known: &Front) -> Self {
-        self.lock().absorb(known);
+        lock(&self.front).absorb(known);
         Self { part, ..self }
     }
 
@@ -63,35 +63,35 @@ impl<'a> Board<'a> {
 
     /// What this part has found.
     pub(crate) fn part_front(&self) -> PartFront {
-        let (front, share) = (self.front(), self.share());
+        let (front, share) = (self.front(), lock(&self.share));
         let share_bounds = share.bounds.clone().into_iter().collect();
         PartFront { part: self.part, front, share_bounds, ranks: share.ranks.clone().into_iter().collect() }
     }
 
     /// The front as it is now.
     pub fn front(&self) -> Front {
-        self.lock().clone()
+        lock(&self.front).clone()
     }
 
     /// A model of this cost is of interest only if its loss is below this.
     pub fn to_beat(&self, cost: Cost) -> Loss {
-        self.capped(self.lock().best(cost).loss)
+        self.capped(lock(&self.front).best(cost).loss)
     }
 
     /// The highest loss that a point of this cost on the final front can have. An engine that settles
     /// its own models searches up to and including it.
     pub fn to_match(&self, cost: Cost) -> Loss {
-        self.lock().best(cost).loss.min(self.max_loss.unwrap_or(Loss::MAX))
+        lock(&self.front).best(cost).loss.min(self.max_loss.unwrap_or(Loss::MAX))
     }
 
     /// No model of at most this cost has a lower loss.
     pub fn lower_bound(&self, cost: Cost) -> Loss {
-        self.lock().lower_bound(cost)
+        lock(&self.front).lower_bound(cost)
     }
 
     /// Whether no wanted point can be missing.
     pub fn is_complete(&self) -> bool {
-        let front = self.lock();
+        let front = lock(&self.front);
         front.steps().all(|cost| front.lower_bound(cost) >= self.capped(front.best(cost).loss))
     }
 
@@ -109,7 +109,7 @@ impl<'a> Board<'a> {
 
     /// Settles a point, with the rank by which a merge of parts breaks ties.
     pub(crate) fn settle_ranked(&self, point: Point, rank: TieRank) {
-        self.share().ranks.insert((point.cost, point.loss), rank);
+        lock(&self.share).ranks.insert((point.cost, point.loss), rank);
         self.settle(point);
     }
 
@@ -118,12 +118,8 @@ impl<'a> Board<'a> {
         if self.part == Part::WHOLE {
             self.change(|front| front.prove(cost, loss));
         } else {
-            self.share().bounds.entry(cost).and_modify(|old| *old = loss.max(*old)).or_insert(loss);
+            lock(&self.share).bounds.entry(cost).and_modify(|old| *old = loss.max(*old)).or_insert(loss);
         }
-    }
-
-    fn share(&self) -> MutexGuard<'_, Share> {
-        self.share.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn is_true(&self, point: &Point) -> bool {
@@ -136,13 +132,9 @@ impl<'a> Board<'a> {
     }
 
     fn change<T>(&self, change: impl FnOnce(&mut Front) -> T) -> T {
-        let mut front = self.lock();
+        let mut front = lock(&self.front);
         let result = change(&mut front);
         (self.watch)(&front);
         result
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Front> {
-        self.front.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -5,10 +5,12 @@
 
 mod anytime;
 mod board;
+mod ensemble;
 mod explore;
 pub mod maxsat;
 pub mod measures;
 pub mod search;
+pub mod smallest;
 
 pub use board::Board;
 pub use explore::{Engine, Options, Unsupported, explore, explore_part, merge};

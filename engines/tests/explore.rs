@@ -1,5 +1,6 @@
 //! The explorer with each engine: complete runs, stopped runs, regions and threads.
 
+mod ensembles;
 mod reference;
 
 use std::sync::Arc;

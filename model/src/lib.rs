@@ -5,9 +5,11 @@
 
 mod budget;
 mod cells;
+mod ensemble;
 mod feature;
 mod front;
 mod limits;
+mod lock;
 mod model;
 mod part;
 mod problem;
@@ -15,9 +17,12 @@ mod tidy;
 
 pub use budget::{Budget, Stopped};
 pub use cells::Cells;
+pub use ensemble::Ensemble;
 pub use feature::{Feature, FeatureKind, Predicate};
 pub use front::{Front, Point};
 pub use limits::{Class, Count, Limits, Paths};
+#[doc(hidden)]
+pub use lock::lock;
 pub use model::{Graph, Literal, Model, Node, Rule, Rules, Target};
 pub use part::{Part, PartFront, TieRank};
 pub use problem::Problem;

@@ -59,6 +59,8 @@ pub enum Count {
 }
 
 /// Which models are allowed. A limit that does not apply to the class is ignored.
+///
+/// Size and cost are those of a whole ensemble. The other limits hold for each of its members.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Limits {
     /// The class.
@@ -79,9 +81,24 @@ pub struct Limits {
     pub max_rule_length: Option<u32>,
     /// Lists and sets: what the cost counts.
     pub count: Count,
+    /// The most members of an ensemble. At 1, only single models are allowed.
+    #[serde(default = "one", skip_serializing_if = "is_one")]
+    pub ensemble: u32,
+}
+
+fn one() -> u32 {
+    1
+}
+
+#[allow(clippy::trivially_copy_pass_by_ref, reason = "serde passes a reference")]
+fn is_one(number: &u32) -> bool {
+    *number == 1
 }
 
 impl Limits {
+    /// The highest value of [`Self::ensemble`].
+    pub const MOST_MEMBERS: u32 = 99;
+
     /// All models of a class up to a size.
     pub fn new(class: Class, max_size: u32) -> Self {
         Self {
@@ -94,6 +111,7 @@ impl Limits {
             max_rules: None,
             max_rule_length: None,
             count: Count::Literals,
+            ensemble: 1,
         }
     }
 
@@ -105,6 +123,11 @@ impl Limits {
     /// The most rules, given the size too.
     pub fn rules(&self) -> u32 {
         self.at_most(self.max_rules)
+    }
+
+    /// The most rules in all the members of an ensemble together.
+    pub fn total_rules(&self) -> u32 {
+        self.rules().saturating_mul(self.ensemble).min(self.max_size)
     }
 
     /// The most literals in a rule, given the size too.

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Branch, Class, Label, NodeId, PredicateId};
+use crate::{Branch, Class, Ensemble, Label, NodeId, PredicateId};
 
 /// Where a branch leads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
@@ -74,6 +74,8 @@ pub enum Model<L = Label> {
     List(Rules<L>),
     /// A decision set.
     Set(Rules<L>),
+    /// A majority vote of several models of one class.
+    Ensemble(Ensemble<L>),
 }
 
 impl Literal {
@@ -141,13 +143,14 @@ impl<L> Model<L> {
         }
     }
 
-    /// Its class.
+    /// Its class, or that of its members.
     pub fn class(&self) -> Class {
         match self {
             Self::Tree(_) => Class::Tree,
             Self::Diagram(_) => Class::Diagram,
             Self::List(_) => Class::List,
             Self::Set(_) => Class::Set,
+            Self::Ensemble(ensemble) => ensemble.members.first().map_or(Class::Tree, Self::class),
         }
     }
 
@@ -160,6 +163,23 @@ impl<L> Model<L> {
             Self::List(rules) | Self::Set(rules) => {
                 rules.rules.iter().flat_map(|rule| &rule.when).map(|literal| literal.predicate).collect()
             }
+            Self::Ensemble(ensemble) => ensemble.members.iter().flat_map(Self::tests).collect(),
+        }
+    }
+
+    /// The label of each leaf, rule and default.
+    pub fn labels(&self) -> Vec<&L> {
+        match self {
+            Self::Tree(graph) | Self::Diagram(graph) => {
+                let targets = graph.nodes.iter().flat_map(|node| &node.branches).chain([&graph.root]);
+                targets
+                    .filter_map(|target| if let Target::Label(label) = target { Some(label) } else { None })
+                    .collect()
+            }
+            Self::List(rules) | Self::Set(rules) => {
+                rules.rules.iter().map(|rule| &rule.label).chain([&rules.default]).collect()
+            }
+            Self::Ensemble(ensemble) => ensemble.members.iter().flat_map(Self::labels).collect(),
         }
     }
 
@@ -183,6 +203,7 @@ impl<L> Model<L> {
                 let mut fired = set.rules.iter().filter(|rule| rule.fires(&branch)).map(|rule| &rule.label);
                 fired.next().filter(|&first| fired.all(|label| label == first)).unwrap_or(&set.default)
             }
+            Self::Ensemble(ensemble) => ensemble.decide(&branch),
         }
     }
 
@@ -197,6 +218,7 @@ impl<L> Model<L> {
             Self::Diagram(graph) => Model::Diagram(graph.map(&mut predicate, &mut label)),
             Self::List(rules) => Model::List(rules.map(&mut predicate, &mut label)),
             Self::Set(rules) => Model::Set(rules.map(&mut predicate, &mut label)),
+            Self::Ensemble(ensemble) => Model::Ensemble(ensemble.map(&mut predicate, &mut label)),
         }
     }
 }
@@ -215,6 +237,13 @@ impl<L> Graph<L> {
             branches: node.branches.iter().map(&mut target).collect(),
         });
         Graph { root, nodes: nodes.collect() }
+    }
+}
+
+impl<L> Ensemble<L> {
+    fn map<M>(&self, predicate: Renumber, label: &mut dyn FnMut(&L) -> M) -> Ensemble<M> {
+        let members = self.members.iter().map(|member| member.map(&mut *predicate, &mut *label)).collect();
+        Ensemble { members, ties: self.ties.iter().map(label).collect() }
     }
 }
 

@@ -66,6 +66,11 @@ impl Problem {
 
     /// The most tests that a model within the limits can have.
     pub fn max_size(&self) -> u32 {
+        self.max_member_size().saturating_mul(self.limits.ensemble).min(self.limits.max_size)
+    }
+
+    /// The most tests of a single model, or of one member of an ensemble.
+    pub fn max_member_size(&self) -> u32 {
         let limits = &self.limits;
         let by_shape = match limits.class {
             Class::List | Class::Set => limits.rules().saturating_mul(limits.rule_length()),
@@ -81,7 +86,7 @@ impl Problem {
     pub fn max_cost(&self) -> Cost {
         let dearest = self.features.iter().map(|feature| feature.cost).max().unwrap_or(0);
         let most = if self.counts_rules() {
-            Cost::from(self.limits.rules().min(self.max_size()))
+            Cost::from(self.limits.total_rules().min(self.max_size()))
         } else {
             dearest * Cost::from(self.max_size())
         };
@@ -92,6 +97,7 @@ impl Problem {
     pub fn cost(&self, model: &Model) -> Cost {
         match model {
             Model::List(rules) | Model::Set(rules) if self.counts_rules() => rules.rules.len() as Cost,
+            Model::Ensemble(ensemble) => ensemble.members.iter().map(|member| self.cost(member)).sum(),
             _ => model.tests().into_iter().map(|id| self.predicate(id).cost).sum(),
         }
     }
@@ -131,6 +137,11 @@ impl Problem {
                             (1..=limits.rule_length() as usize).contains(&rule.when.len())
                                 && (limits.class == Class::List || rule.label != rules.default)
                         })
+                }
+                Model::Ensemble(ensemble) => {
+                    ensemble.members.len() <= limits.ensemble as usize
+                        && ensemble.is_well_formed()
+                        && ensemble.members.iter().all(|member| self.allows(member))
                 }
             }
     }

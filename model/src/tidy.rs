@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Graph, Model, Node, NodeId, Point, Problem, Rules, Target};
+use crate::{Ensemble, Graph, Model, Node, NodeId, Point, Problem, Rules, Target};
 
 impl Graph {
     /// The graph under `root`, whose nodes may come in any order. Unreachable nodes are dropped, and
@@ -70,20 +70,28 @@ impl Rules {
 }
 
 impl Model {
-    /// Every model that is left when one node, literal or rule is dropped.
+    /// Every model that is left when one node, literal, rule or member is dropped.
     pub fn without_one_test(&self) -> Vec<Self> {
         match self {
             Self::Tree(graph) => graph.without_one_test().into_iter().map(Self::Tree).collect(),
             Self::Diagram(graph) => graph.without_one_test().into_iter().map(Self::Diagram).collect(),
             Self::List(rules) => rules.without_one_test().into_iter().map(Self::List).collect(),
             Self::Set(rules) => rules.without_one_test().into_iter().map(Self::Set).collect(),
+            Self::Ensemble(Ensemble { members, ties }) => {
+                let mut smaller = self.without_one_member();
+                for (at, member) in members.iter().enumerate() {
+                    let with = |new| Self::vote([&members[..at], &[new], &members[at + 1..]].concat(), ties);
+                    smaller.extend(member.without_one_test().into_iter().map(with));
+                }
+                smaller
+            }
         }
     }
 }
 
 impl Problem {
     /// Drops tests for as long as the loss does not rise. A point that is proven optimal has none to
-    /// drop, unless cost counts rules.
+    /// drop, unless cost counts rules; but it may have constant members that change nothing.
     pub fn drop_useless_tests(&self, mut point: Point) -> Point {
         loop {
             let smaller = point.model.without_one_test().into_iter().filter(|model| self.allows(model));
@@ -96,6 +104,10 @@ impl Problem {
 
     /// Gives each branch that no sample reaches the majority label of its node.
     pub fn label_unreached_branches(&self, model: &mut Model) {
+        if let Model::Ensemble(Ensemble { members, ties }) = model {
+            members.iter_mut().for_each(|member| self.label_unreached_branches(member));
+            *model = Model::vote(std::mem::take(members), ties);
+        }
         let (Model::Tree(graph) | Model::Diagram(graph)) = model else { return };
         // A two-way node with an unreached branch is a useless test, so only wider nodes can have one.
         if graph.nodes.iter().all(|node| node.branches.len() == 2) {

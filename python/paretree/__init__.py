@@ -3,10 +3,12 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from ._control import control, gymnasium_simulator
 from ._explain import explain
 from ._front import Front, load
 from ._native import __version__
 from ._point import Point
+from ._smallest import Inspection, inspect, smallest
 from ._verify import NotVerified, Verification, verify
 
 if TYPE_CHECKING:
@@ -14,7 +16,21 @@ if TYPE_CHECKING:
     from ._hybrid import extend_leaves as extend_leaves
     from ._regressor import ParetoRegressor as ParetoRegressor
 
-__all__ = ["Front", "NotVerified", "Point", "Verification", "__version__", "explain", "load", "verify"]
+__all__ = [
+    "Front",
+    "Inspection",
+    "NotVerified",
+    "Point",
+    "Verification",
+    "__version__",
+    "control",
+    "explain",
+    "gymnasium_simulator",
+    "inspect",
+    "load",
+    "smallest",
+    "verify",
+]
 
 # These need scikit-learn, so each is imported from its module on first use.
 _ESTIMATORS = {

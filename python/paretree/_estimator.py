@@ -75,7 +75,7 @@ class ParetoClassifier(ClassifierMixin, ParetoEstimator):  # type: ignore[misc]
     """Finds the whole front of small models, and predicts with one of them.
 
     Args:
-        max_size, max_depth, class_, cuts, min_leaf, time_limit, threads, seed: As in a spec.
+        max_size, max_depth, class_, ensemble, cuts, min_leaf, time_limit, threads, seed: As in a spec.
         point: The model that predicts: "last" is the most correct, "recommended" the front's choice, and a
             number the most correct of at most that cost.
         options: Any other keys of a spec.
@@ -92,6 +92,7 @@ class ParetoClassifier(ClassifierMixin, ParetoEstimator):  # type: ignore[misc]
         *,
         max_depth: int | None = None,
         class_: str | None = None,
+        ensemble: int | None = None,
         cuts: int | str | None = None,
         min_leaf: int | None = None,
         time_limit: float | None = None,
@@ -103,6 +104,7 @@ class ParetoClassifier(ClassifierMixin, ParetoEstimator):  # type: ignore[misc]
         self.max_size = max_size
         self.max_depth = max_depth
         self.class_ = class_
+        self.ensemble = ensemble
         self.cuts = cuts
         self.min_leaf = min_leaf
         self.time_limit = time_limit

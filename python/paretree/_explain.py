@@ -4,8 +4,8 @@ import contextlib
 import json
 import os
 import warnings
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from . import _drawn, _native, _options
 from ._frames import Frame, Functions, default_names
@@ -16,6 +16,8 @@ from ._types import Types
 
 if TYPE_CHECKING:
     from ._cluster import Cluster
+
+_Result = TypeVar("_Result")
 
 
 def explain(
@@ -55,55 +57,90 @@ def explain(
         raise ValueError(f"`frame` must be one of {_drawn.LIBRARIES}, not {frame!r}")
     if model is not None and y is not None:
         raise ValueError("give a model or the labels `y`, not both")
-    laws, pool = _drawn.declarations(X), None
-    if laws is not None:
-        options["input"] = laws
-    elif isinstance(X, str | os.PathLike):
-        options["data"] = X
-    elif X is not None:
-        pool = Frame(X, columns)
-    weights = _take_weights(options, pool)
-    keys, functions = _options.split(options)
     cluster = _cluster(client, parts)
-    job = _native.Job(keys, spec, cluster, parts)
-    settings = json.loads(job.options())
-    has_command = settings["command"] or (settings["blackbox"] or {}).get("command")
-    if model is not None and keys.get("command"):
-        raise ValueError("give a model or a `command`, not both")
-    if pool is not None and y is None:
-        pool, y = _take_label(pool, settings["label"], is_pool=model is not None or bool(has_command))
-    if pool is None and y is not None:
-        raise ValueError("the labels `y` need X as an array or a frame")
-    if functions and (has_command or settings["refine"] or settings["test"] or not pool and settings["data"]):
-        raise ValueError("a derived column that is a function does not go with `refine`, a command or files")
-
-    laws = settings.get("input", [])
-    names = pool.names if pool else [law["name"] for law in laws] or None
-    predict = None if model is None else predictor(model, names)
-    host = Host(
-        predict, pool, laws, frame or (pool.library if pool else _drawn.library_for(model)), functions
-    )
-    if settings["measure"] in NUMERIC_MEASURES:
-        host.labels = Numbers()
-    labels = host.labels.encode(y, "y", pool.rows) if pool and y is not None else None
-    table = pool.table({**functions, **weights}, ignore=settings["ignore"]) if pool else None
+    run = Run(X, columns, options, lambda keys: _native.Job(keys, spec, cluster, parts))
+    inputs = run.inputs(y, model, frame)
+    host, predict = run.host, run.host.model
+    if model is not None and (run.settings["timeout"] is not None or run.settings["retries"] is not None):
+        host.warnings.append("`timeout` and `retries` apply to a command, not to a model in Python")
     with cluster.remote(predict) if cluster and predict else contextlib.nullcontext(predict) as host.model:
-        report, raised = job.explain(host, table, labels)
+        report, raised = run.job.explain(inputs)
+    return run.deliver(run.front(report), raised, "front")
 
-    if settings["measure"] == "f1" and host.labels.values:
-        host.labels.admit(json.loads(report.to_json())["labels"])
-    is_named = names is not None and names != default_names(len(names))
-    types = Types(host.labels, names if is_named else None, dict(functions), set(functions))
-    front = Front(types.record(report), types, notes=host.notes)
-    if settings["out"] and types.to_json():
-        front.save(settings["out"], png=settings["png"])
-    if raised is not None:
-        vars(raised)["front"] = front
-        raised.add_note("The front so far is this exception's attribute `front`.")
-        raise raised
-    for warning in host.warnings:
-        warnings.warn(warning, stacklevel=2)
-    return front
+
+class Run:
+    """What the calls share: the options and the table on the way in, and the result on the way out."""
+
+    host: Host
+
+    def __init__(
+        self,
+        X: Any,
+        columns: Sequence[str] | None,
+        options: dict[str, Any],
+        job: Callable[[dict[str, Any]], _native.Job],
+    ) -> None:
+        laws, self._pool = _drawn.declarations(X), None
+        if laws is not None:
+            options["input"] = laws
+        elif isinstance(X, str | os.PathLike):
+            options["data"] = X
+        elif X is not None:
+            self._pool = Frame(X, columns)
+        self._weights = _take_weights(options, self._pool)
+        self._keys, self._functions = _options.split(options)
+        self.job = job(self._keys)
+        self.settings: dict[str, Any] = json.loads(self.job.options())
+        self._names: list[str] | None = None
+
+    def inputs(self, y: Any, model: Any = None, frame: str | None = None) -> tuple[Host, Any, Any]:
+        """The host, the table and the labels, as the job takes them."""
+        pool, settings, functions = self._pool, self.settings, self._functions
+        has_command = settings["command"] or (settings["blackbox"] or {}).get("command")
+        if model is not None and self._keys.get("command"):
+            raise ValueError("give a model or a `command`, not both")
+        if pool is not None and y is None:
+            pool, y = _take_label(pool, settings["label"], is_pool=model is not None or bool(has_command))
+        if pool is None and y is not None:
+            raise ValueError("the labels `y` need X as an array or a frame")
+        has_files = settings["test"] or not pool and settings["data"]
+        if functions and (has_command or settings["refine"] or has_files):
+            raise ValueError(
+                "a derived column that is a function does not go with `refine`, a command or files"
+            )
+
+        laws = settings.get("input", [])
+        self._names = pool.names if pool else [law["name"] for law in laws] or None
+        predict = None if model is None else predictor(model, self._names)
+        library = frame or (pool.library if pool else _drawn.library_for(model))
+        self.host = host = Host(predict, pool, laws, library, functions)
+        if settings["measure"] in NUMERIC_MEASURES:
+            host.labels = Numbers()
+        labels = host.labels.encode(y, "y", pool.rows) if pool and y is not None else None
+        table = pool.table({**functions, **self._weights}, ignore=settings["ignore"]) if pool else None
+        return host, table, labels
+
+    def front(self, report: _native.Report) -> Front:
+        """The report with Python's types, which are added to its folder too."""
+        host, names, settings = self.host, self._names, self.settings
+        if settings["measure"] == "f1" and host.labels.values:
+            host.labels.admit(json.loads(report.to_json())["labels"])
+        is_named = names is not None and names != default_names(len(names))
+        types = Types(host.labels, names if is_named else None, dict(self._functions), set(self._functions))
+        front = Front(types.record(report), types, notes=host.notes)
+        if settings["out"] and types.to_json():
+            front.save(settings["out"], png=settings["png"])
+        return front
+
+    def deliver(self, result: _Result, raised: BaseException | None, name: str) -> _Result:
+        """Gives the result, or raises what cut the run short, with the result as its attribute `name`."""
+        if raised is not None:
+            vars(raised)[name] = result
+            raised.add_note(f"The {name} so far is this exception's attribute `{name}`.")
+            raise raised
+        for warning in self.host.warnings:
+            warnings.warn(warning, stacklevel=3)
+        return result
 
 
 def _cluster(client: Any, parts: int | None) -> "Cluster | None":

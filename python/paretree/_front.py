@@ -18,7 +18,8 @@ from ._point import Point
 from ._types import Types
 
 _SCORES = ("cost", "size", "errors", "loss", "correctness", "explainability", "optimal")
-_FIGURES = ("held_out", "disparity", "mean_cost")
+_CONTROLLER_SCORES = ("size", "steps", "optimal")
+_FIGURES = ("held_out", "disparity", "held_out_disparity", "mean_cost")
 
 
 class Front(Sequence[Point]):
@@ -66,8 +67,18 @@ class Front(Sequence[Point]):
         """The simplest model that gets 90% of the way from the constant to the most correct."""
         return self.choose()
 
-    def choose(self, *, cost: int | None = None, min_correctness: float | None = None) -> Point:
-        """The most correct model of at most this cost, or the simplest of at least this correctness."""
+    def choose(
+        self,
+        *,
+        cost: int | None = None,
+        min_correctness: float | None = None,
+        max_disparity: float | None = None,
+    ) -> Point:
+        """The most correct model within a cost or a disparity, or the simplest of at least a correctness."""
+        if max_disparity is not None:
+            if cost is not None or min_correctness is not None:
+                raise ValueError("give only one of `cost`, `min_correctness` and `max_disparity`")
+            return self._within_disparity(max_disparity)
         if cost is not None and (cost < 0 or min_correctness is not None):
             raise ValueError("give either a cost of at least 0 or `min_correctness`")
         chosen = self._native.choose(self._position, cost, min_correctness)
@@ -79,6 +90,8 @@ class Front(Sequence[Point]):
 
     def evaluate(self, X: Any, y: Any, delta: float = 0.05) -> list[dict[str, Any]]:
         """The score of each point on new labelled rows, with an interval of confidence 1 - delta."""
+        if "control" in self.report:
+            raise ValueError("this is a front of controllers, which only their simulator can score")
         table = self._types.table(X, self._native.inputs(None))
         # A report from the command line has only texts, which Rust matches in any spelling.
         known = {name: value for name, value in self._types.labels.values.items() if value != name}
@@ -91,7 +104,8 @@ class Front(Sequence[Point]):
         """A row for each point, as a frame of "pandas" or "polars"."""
         if library not in ("pandas", "polars"):
             raise ValueError(f"the library must be 'pandas' or 'polars', not {library!r}")
-        columns = {name: [getattr(point, name) for point in self] for name in _SCORES}
+        scores = _CONTROLLER_SCORES if "control" in self.report else _SCORES
+        columns = {name: [getattr(point, name) for point in self] for name in scores}
         columns |= {
             name: [getattr(point, name) for point in self] for name in _FIGURES if name in vars(self[0])
         }
@@ -132,6 +146,14 @@ class Front(Sequence[Point]):
         style = "width:100%;height:46rem;border:0"
         page = html.escape(self.to_html())
         return f'<iframe title="paretree" sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
+
+    def _within_disparity(self, most: float) -> Point:
+        if self[0].disparity is None:
+            raise ValueError("the report has no disparities; make it with `group`")
+        fair = [point for point in (*self, *self.fairness) if (point.disparity or 0) <= most]
+        if not fair:
+            raise ValueError(f"no model has a disparity of {most} or less")
+        return min(fair, key=lambda point: (point.loss, point.cost))
 
     def _fronts(self) -> list[dict[str, Any]]:
         return [self.report, *self.report.get("other_classes", ())]

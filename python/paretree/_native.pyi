@@ -8,6 +8,7 @@ _Path: TypeAlias = str | PathLike[str]
 _Place: TypeAlias = tuple[int, int]
 _Table: TypeAlias = tuple[int, Iterable[tuple[str, str, NDArray[Any], Sequence[str]]]]
 _Labels: TypeAlias = tuple[NDArray[Any], list[str]]
+_Inputs: TypeAlias = tuple[object, _Table | None, _Labels | None]
 
 __version__: str
 
@@ -17,14 +18,24 @@ def verify(folder: _Path, data: _Path | None, pool: _Path | None) -> tuple[str |
 def label_key(label: str) -> str: ...
 
 @final
+class Control:
+    def __new__(cls, options: dict[str, Any], spec: _Path | None) -> Control: ...
+    def options(self) -> str: ...
+    def run(self, answer: object) -> tuple[Report, BaseException | None]: ...
+
+@final
 class Job:
     def __new__(
         cls, options: dict[str, Any], spec: _Path | None, cluster: object, parts: int | None
     ) -> Job: ...
     def options(self) -> str: ...
-    def explain(
-        self, host: object, table: _Table | None, labels: _Labels | None
+    def explain(self, inputs: _Inputs) -> tuple[Report, BaseException | None]: ...
+    def smallest(
+        self, inputs: _Inputs, by_depth: bool, allow_floor: bool
     ) -> tuple[Report, BaseException | None]: ...
+    def inspect(
+        self, inputs: _Inputs, supports: int | None
+    ) -> tuple[tuple[str, str], BaseException | None]: ...
 
 @final
 class Search:

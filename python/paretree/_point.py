@@ -23,7 +23,10 @@ class Point:
     interval: dict[str, float] | None = None
     held_out: float | None = None
     disparity: float | None = None
+    held_out_disparity: float | None = None
     mean_cost: float | None = None
+    steps: int | None = None
+    trajectories: list[dict[str, Any]] | None = None
     hybrid: "Point | None" = None
     model: dict[str, Any]
     leaves: list[dict[str, Any]]
@@ -50,7 +53,10 @@ class Point:
         return self.answers[self.apply(X)]
 
     def apply(self, X: Any) -> NDArray[np.intp]:
-        """For each row, the position in `leaves` of the leaf or rule that decides it."""
+        """For each row, the position in `leaves` of the leaf or rule that decides it.
+
+        In an ensemble, that is the leaf of the first member that votes for the winner.
+        """
         return np.frombuffer(self._report.leaves(self._place, self._table(X)), np.uint32).astype(np.intp)
 
     def why(self, X: Any) -> list[str]:
@@ -70,6 +76,8 @@ class Point:
         return self._report.text(self._place).rstrip()
 
     def __repr__(self) -> str:
+        if self.trajectories is not None:
+            return f"Point(size={self.size}, steps={self.steps}, optimal={self.optimal})"
         return f"Point(cost={self.cost}, correctness={self.correctness:.4f}, optimal={self.optimal})"
 
     def _repr_svg_(self) -> str:

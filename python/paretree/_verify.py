@@ -46,6 +46,8 @@ def verify(
     Raises:
         NotVerified: If the report is wrong.
     """
+    if not all(isinstance(path, str | os.PathLike | None) for path in (data, pool)):
+        raise ValueError("`data` and `pool` are paths: write a frame to a CSV or Parquet file first")
     if pool is not None and data is None:
         raise ValueError("`pool` needs `data`")
     details, text = _native.verify(folder, data, pool)

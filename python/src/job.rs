@@ -6,6 +6,7 @@ use std::sync::Arc;
 use paretree::blackbox::Batch;
 use paretree::explain::{self, Event};
 use paretree::parts::use_every_thread;
+use paretree::smallest::{Aim, By};
 use paretree::spec::Config;
 use paretree::table::{self, Column, Reading, Samples, Table, Texts};
 use paretree::{Error, Result};
@@ -18,6 +19,11 @@ use crate::cluster::Dask;
 use crate::columns::{self, Imported};
 use crate::exception;
 use crate::report::Report;
+
+/// The host, the table and the labels.
+type Inputs<'py> = (Bound<'py, PyAny>, Option<Bound<'py, PyAny>>, Option<Bound<'py, PyAny>>);
+/// A result, and the exception if one cut the run short. Without a result, that is raised.
+type Ended<T> = (T, Option<Py<PyBaseException>>);
 
 /// Checked options.
 #[pyclass(frozen, module = "paretree._native")]
@@ -58,13 +64,29 @@ impl Job {
         serde_json::json!(self.config.spec).to_string()
     }
 
-    /// Gives the report, and the exception if one cut the run short. Without a report it raises that.
-    fn explain(
+    fn explain(&self, inputs: Inputs) -> PyResult<Ended<Report>> {
+        self.run(inputs, |job| Ok(Report(job.explain()?.report)))
+    }
+
+    fn smallest(&self, inputs: Inputs, by_depth: bool, allow_floor: bool) -> PyResult<Ended<Report>> {
+        let aim = Aim { by: if by_depth { By::Depth } else { By::Size }, allow_floor };
+        self.run(inputs, |job| Ok(Report(job.smallest(aim)?.report)))
+    }
+
+    /// Gives the findings as JSON and in words.
+    fn inspect(&self, inputs: Inputs, supports: Option<usize>) -> PyResult<Ended<(String, String)>> {
+        self.run(inputs, |job| {
+            job.inspect(supports).map(|found| (serde_json::json!(found).to_string(), found.to_string()))
+        })
+    }
+}
+
+impl Job {
+    fn run<T: Send>(
         &self,
-        host: Bound<PyAny>,
-        table: Option<Bound<PyAny>>,
-        labels: Option<Bound<PyAny>>,
-    ) -> PyResult<(Report, Option<Py<PyBaseException>>)> {
+        (host, table, labels): Inputs,
+        task: impl FnOnce(explain::Job) -> Result<T> + Send,
+    ) -> PyResult<Ended<T>> {
         let (py, config) = (host.py(), &self.config);
         let table = table.as_ref().map(Imported::new).transpose()?;
         let labels = labels.as_ref().map(columns::labels).transpose()?;
@@ -72,16 +94,21 @@ impl Job {
             (!host.getattr("model")?.is_none(), host.getattr("functions")?.is_truthy()?);
         let object = Arc::new(host.unbind());
         let work =
-            |caller: &Caller| Host { object, caller, job: self, has_model, derives }.explain(table, labels);
+            |caller: &Caller| Host { object, caller, job: self, has_model, derives }.run(table, labels, task);
         match serve(py, config.threads, work)? {
-            (Ok(report), raised) => Ok((Report(report), raised.map(|raised| raised.into_value(py)))),
+            (Ok(result), raised) => Ok((result, raised.map(|raised| raised.into_value(py)))),
             (Err(error), raised) => Err(raised.unwrap_or_else(|| exception(error))),
         }
     }
 }
 
 impl Host<'_> {
-    fn explain(&self, table: Option<Imported>, labels: Option<Texts>) -> Result<paretree::report::Report> {
+    fn run<T>(
+        &self,
+        table: Option<Imported>,
+        labels: Option<Texts>,
+        task: impl FnOnce(explain::Job) -> Result<T>,
+    ) -> Result<T> {
         let observer = |event: Event| self.show(event);
         let black_box = |batch: Batch| self.label(batch);
         let extension = |drawn: &Table| self.derive(drawn.clone());
@@ -104,7 +131,7 @@ impl Host<'_> {
         if self.has_model {
             job = job.black_box(&black_box);
         }
-        Ok(job.explain()?.report)
+        task(job)
     }
 
     fn adopt(&self, table: Table, is_pool: bool) -> Result<Table> {

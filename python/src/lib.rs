@@ -5,6 +5,7 @@
 mod caller;
 mod cluster;
 mod columns;
+mod control;
 mod job;
 mod options;
 mod report;
@@ -37,6 +38,7 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<cluster::Stop>()?;
     module.add_class::<cluster::Task>()?;
     module.add_class::<job::Job>()?;
+    control::register(module)?;
     module.add_class::<report::Report>()
 }
 

@@ -13,7 +13,7 @@ pub fn spec(options: &Bound<PyDict>) -> PyResult<Spec> {
     Spec::from_table(table(options)?).map_err(exception)
 }
 
-fn table(options: &Bound<PyDict>) -> PyResult<Table> {
+pub fn table(options: &Bound<PyDict>) -> PyResult<Table> {
     options.iter().map(|(key, item)| Ok((key.extract()?, value(&item)?))).collect()
 }
 

@@ -63,6 +63,10 @@ fn unquote(line: &str) -> String {
 
 /// One or more numbers with a fraction among them, such as `0.83` or `[0.17, 0.83]`.
 fn is_score(line: &str) -> bool {
+    // A fraction has a point or a negative exponent.
+    if !line.contains(['.', '-']) {
+        return false;
+    }
     let parts = line.split([',', ';', ' ', '\t', '[', ']', '(', ')']).filter(|part| !part.is_empty());
     let mut fractions = parts.map(|part| part.parse().ok().map(|number: f64| number.fract().abs() > 0.0));
     fractions.fold_options(false, |any, fraction| any || fraction).unwrap_or(false)

@@ -1,22 +1,24 @@
 //! Gets a label for every input: from the saved answers where they hold, and else in batches from the
 //! black box. No input is ever skipped, since leaving out those that fail would bias the samples.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
-use paretree_model::Budget;
-use rand::seq::IndexedRandom;
-use rustc_hash::{FxHashMap, FxHashSet};
+use paretree_model::{Budget, lock};
+use rand::seq::{IndexedRandom, SliceRandom};
+use rustc_hash::FxHashMap;
 
+use super::alignment::{Alignment, Halt};
+use super::codes::Answers;
 use super::pace::Pace;
 use super::sheet::input_hash;
 use super::store::refusal;
-use super::{Batch, BlackBox, Sheet, Store, field_bytes, random};
+use super::{Batch, BlackBox, Record, Sheet, Store, random};
 use crate::explain::{Event, Observer};
 use crate::spec::sampling::SamplingOptions;
 use crate::table::{Interner, Texts, label_key, quoted};
-use crate::{Error, Result, limits};
+use crate::{Error, Result};
 
 /// So many distinct inputs are remembered, to notice one that gets two labels.
 const REMEMBERED: usize = 400_000;
@@ -32,17 +34,7 @@ pub(crate) struct Asker<'a> {
     pub queries: u64,
     pace: Pace,
     answers: Answers,
-}
-
-/// The distinct answers, each checked once and then known by its code.
-#[derive(Default)]
-struct Answers {
-    are_numbers: bool,
-    codes: FxHashMap<String, u32>,
-    texts: Vec<String>,
-    declared: Option<FxHashSet<String>>,
-    /// The first answer for an input's hash; `None` once the user has been warned.
-    by_input: Option<FxHashMap<u64, u32>>,
+    alignment: Arc<Mutex<Alignment>>,
 }
 
 /// What the jobs of one call share.
@@ -53,7 +45,7 @@ struct Work<'a, 'b> {
     waiting: &'a [usize],
     codes: &'a mut [u32],
     answered: usize,
-    failure: Option<Error>,
+    failure: Option<Halt>,
 }
 
 impl<'a> Asker<'a> {
@@ -66,21 +58,28 @@ impl<'a> Asker<'a> {
         let declared = options.labels().map(|labels| labels.iter().map(|label| label_key(label)).collect());
         let answers = Answers { declared, by_input: Some(FxHashMap::default()), ..Answers::default() };
         let pace = Pace::new(options.batch_size, options.timeout());
-        Self { black_box, options, budget, observer, store: None, queries: 0, pace, answers }
+        let alignment = Mutex::new(Alignment::new(options, false)).into();
+        Self { black_box, options, budget, observer, store: None, queries: 0, pace, answers, alignment }
     }
 
     /// Takes any number of different answers, if they are `numeric`.
     pub fn taking_numbers(mut self, numeric: bool) -> Self {
         self.answers.are_numbers = numeric;
+        self.alignment = Mutex::new(Alignment::new(self.options, numeric)).into();
         self
+    }
+
+    /// The queries that `--max-queries` still allows.
+    pub fn queries_left(&self) -> Option<u64> {
+        self.options.max_queries.map(|most| most.saturating_sub(self.queries))
     }
 
     /// The answers for the next inputs of a sheet's stream.
     pub fn label(&mut self, sheet: &mut Sheet, batch: Batch) -> Result<Texts> {
-        let mut codes = vec![Texts::MISSING; batch.rows.len()];
+        let (mut codes, mut record) = (vec![Texts::MISSING; batch.rows.len()], Record::default());
         for (position, code) in codes.iter_mut().enumerate() {
             match sheet.answer(sheet.next + position) {
-                Some((hash, label)) if hash == hash_of(batch, position) => {
+                Some((hash, label)) if hash == hash_of(batch, position, &mut record) => {
                     *code = self.answers.code(label)?
                 }
                 Some(_) if sheet.is_drawn => {
@@ -92,9 +91,16 @@ impl<'a> Asker<'a> {
                 _ => {}
             }
         }
-        let (saved, missing): (Vec<_>, Vec<_>) =
+        let (saved, mut missing): (Vec<_>, Vec<_>) =
             (0..codes.len()).partition(|&at| codes[at] != Texts::MISSING);
+        // The checks of the order take a batch's inputs to come at random, as draws do. A file may be sorted.
+        if !sheet.is_drawn || (batch.from_pool && batch.rows.is_sorted()) {
+            missing.shuffle(&mut random(0, "order"));
+        }
         self.recheck(sheet, batch, &saved, &codes)?;
+        if let Some(left) = self.queries_left() {
+            lock(&self.alignment).allow_at_most((left as usize).saturating_sub(missing.len()));
+        }
         self.ask(Some(sheet), batch, &missing, &mut codes)?;
         sheet.next += codes.len();
         self.compare_repeats(batch, &codes);
@@ -143,23 +149,50 @@ impl<'a> Asker<'a> {
             (self.black_box, self.options, self.budget, self.observer);
         let jobs = options.jobs.unwrap_or(1).min(total);
         observer(Event::Asking { answered: 0, total });
+        // Saved inputs that are asked again come in another order, which is a check in itself.
+        let alignment = sheet.is_some().then(|| Arc::clone(&self.alignment));
         let work =
             Mutex::new(Work { asker: self, sheet, waiting: positions, codes, answered: 0, failure: None });
+        let call = |rows: &[usize]| {
+            let timed = || {
+                let start = Instant::now();
+                black_box.label(Batch { rows, ..batch }, budget).map(|labels| (labels, start.elapsed()))
+            };
+            let (labels, took) = with_retries(options.retries(), budget, observer, timed)?;
+            lock(&work).asker.queries += rows.len() as u64;
+            if labels.len() != rows.len() {
+                return Err(black_box.failure(&format!(
+                    "gave {} labels for {} inputs",
+                    labels.len(),
+                    rows.len()
+                )));
+            }
+            Ok((labels, took))
+        };
+        let answer = |taken: &[usize]| {
+            let rows = taken.iter().map(|&position| batch.rows[position]).collect_vec();
+            let (labels, took) = call(&rows).map_err(Halt::Failed)?;
+            // It is saved before it is checked, since the check may be cut short.
+            lock(&work).record(taken, Batch { rows: &rows, ..batch }, &labels, took).map_err(Halt::Failed)?;
+            let again = |some: &[usize]| Ok(call(&some.iter().map(|&at| rows[at]).collect_vec())?.0);
+            let Some(alignment) = &alignment else { return Ok(()) };
+            let varied = lock(alignment).check(&labels, &again)?;
+            if let Some([first, second]) =
+                varied.filter(|_| lock(&work).asker.answers.by_input.take().is_some())
+            {
+                observer(Event::Warning(&varying([&first, &second])));
+            }
+            Ok(())
+        };
         let job = || {
             let mut share = total.div_ceil(jobs);
             while let Some(taken) = { lock(&work).take(&mut share, jobs) } {
-                let rows = taken.iter().map(|&position| batch.rows[position]).collect_vec();
-                let part = Batch { rows: &rows, ..batch };
-                let call = || {
-                    let start = Instant::now();
-                    black_box.label(part, budget).map(|labels| (labels, start.elapsed()))
-                };
-                let answered = with_retries(options.retries(), budget, observer, call);
-                let mut work = lock(&work);
-                match answered.and_then(|(labels, took)| work.record(taken, part, &labels, took)) {
+                let (answered, mut work) = (answer(taken), lock(&work));
+                match answered {
                     Ok(()) => observer(Event::Asking { answered: work.answered, total }),
+                    Err(halt @ Halt::Misaligned(_)) => work.failure = Some(halt),
                     // Batches that are under way still finish, and are kept.
-                    Err(error) => _ = work.failure.get_or_insert(error),
+                    Err(halt) => _ = work.failure.get_or_insert(halt),
                 }
             }
         };
@@ -170,19 +203,28 @@ impl<'a> Asker<'a> {
             }
             job();
         });
-        lock(&work).failure.take().map_or(Ok(()), Err)
+        let failure = lock(&work).failure.take();
+        match failure {
+            None => Ok(()),
+            Some(Halt::Failed(error)) => Err(error),
+            Some(Halt::Misaligned(cause)) => {
+                self.store.as_mut().map_or(Ok(()), Store::disown)?;
+                Err(black_box.failure(&format!(
+                    "{cause}. It must give one label for each row, in their order; no answer of this run will be used"
+                )))
+            }
+        }
     }
 
     fn compare_repeats(&mut self, batch: Batch, codes: &[u32]) {
         let Some(mut known) = self.answers.by_input.take() else { return };
-        for (position, &code) in codes.iter().enumerate().take(REMEMBERED.saturating_sub(known.len())) {
-            let first = *known.entry(hash_of(batch, position)).or_insert(code);
+        let rows = &batch.rows[..codes.len().min(REMEMBERED.saturating_sub(known.len()))];
+        known.reserve(rows.len());
+        for (hash, &code) in (Batch { rows, ..batch }).hashes().into_iter().zip(codes) {
+            let first = *known.entry(hash).or_insert(code);
             if self.answers.differ(first, code) {
-                let [first, second] = [first, code].map(|code| quoted(&self.answers.texts[code as usize]));
-                return (self.observer)(Event::Warning(&format!(
-                    "the same input got different labels, {first} and {second}; no model can match a black box \
-                     that answers at random, and the guarantee needs its answers to be independent"
-                )));
+                let labels = [first, code].map(|code| self.answers.texts[code as usize].as_str());
+                return (self.observer)(Event::Warning(&varying(labels)));
             }
         }
         self.answers.by_input = Some(known);
@@ -203,11 +245,6 @@ impl<'a> Work<'a, '_> {
 
     fn record(&mut self, positions: &[usize], batch: Batch, labels: &[String], took: Duration) -> Result<()> {
         let asker = &mut *self.asker;
-        asker.queries += positions.len() as u64;
-        if labels.len() != positions.len() {
-            let (labels, inputs) = (labels.len(), positions.len());
-            return Err(Error::BlackBox(format!("the black box gave {labels} labels for {inputs} inputs")));
-        }
         for (&position, label) in positions.iter().zip(labels) {
             self.codes[position] = asker.answers.code(label)?;
         }
@@ -218,34 +255,6 @@ impl<'a> Work<'a, '_> {
         asker.pace.record(positions.len(), took, asker.options.timeout());
         self.answered += positions.len();
         Ok(())
-    }
-}
-
-impl Answers {
-    fn code(&mut self, answer: &str) -> Result<u32> {
-        if let Some(&code) = self.codes.get(answer) {
-            return Ok(code);
-        }
-        let key = label_key(answer);
-        let fault = match &self.declared {
-            Some(declared) if !declared.contains(&key) => "which is not among its declared `labels`",
-            Some(_) => "",
-            None if key.is_empty() || key == "nan" || answer.contains(['\n', '\r']) => "which is no label",
-            None if self.are_numbers && !key.parse().is_ok_and(f64::is_finite) => "which is no number",
-            None if !self.are_numbers && self.texts.len() >= limits::LABELS => {
-                "which is one more than the limit on different labels"
-            }
-            None => "",
-        };
-        if !fault.is_empty() {
-            return Err(Error::BlackBox(format!("the black box answered {}, {fault}", quoted(answer))));
-        }
-        self.texts.push(answer.to_owned());
-        Ok(*self.codes.entry(answer.to_owned()).or_insert(self.texts.len() as u32 - 1))
-    }
-
-    fn differ(&self, first: u32, second: u32) -> bool {
-        first != second && label_key(&self.texts[first as usize]) != label_key(&self.texts[second as usize])
     }
 }
 
@@ -275,10 +284,15 @@ pub(super) fn with_retries<T>(
     Err(Error::Interrupted("interrupted".into()))
 }
 
-fn hash_of(batch: Batch, position: usize) -> u64 {
-    input_hash(batch.fields(batch.rows[position]).map(field_bytes))
+fn varying([first, second]: [&str; 2]) -> String {
+    format!(
+        "the same input got different labels, {} and {}; no model can match a black box that answers at random, \
+         and the guarantee needs its answers to be independent",
+        quoted(first),
+        quoted(second)
+    )
 }
 
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+fn hash_of(batch: Batch, position: usize, record: &mut Record) -> u64 {
+    input_hash(record.clear().push_input(batch.table, batch.rows[position]).iter())
 }

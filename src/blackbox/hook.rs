@@ -3,15 +3,14 @@
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use paretree_model::Budget;
+use paretree_model::{Budget, lock};
 
 use super::answers::read_lines;
-use super::asker::lock;
-use super::process::Program;
-use super::vetting::Vetting;
+use super::process::{Output, Program};
+use super::vetting::vet;
 use super::{Batch, BlackBox, digest, read_answers};
-use crate::Result;
 use crate::spec::sampling::{CommandLine, SamplingOptions};
+use crate::{Error, Result};
 
 /// No label needs more bytes on average.
 const LABEL_BYTES: usize = 1_000;
@@ -21,8 +20,10 @@ const LABEL_BYTES: usize = 1_000;
 pub struct Hook {
     program: Program,
     label: Option<String>,
-    vetting: Option<Arc<Mutex<Vetting>>>,
+    has_declared_labels: bool,
     numeric: bool,
+    /// The standard error of the last call.
+    last: Arc<Mutex<Output>>,
 }
 
 impl Hook {
@@ -35,26 +36,32 @@ impl Hook {
     ) -> Result<Self> {
         let (words, timeout) = (command.words()?, options.timeout());
         let program = Program { role: "the black box", words, folder: folder.to_owned(), timeout };
-        let vetting = options.labels().is_none().then(Arc::default);
-        Ok(Self { program, label: label.map(str::to_owned), vetting, numeric: false })
+        let (label, has_declared_labels) = (label.map(str::to_owned), options.labels().is_some());
+        Ok(Self { program, label, has_declared_labels, numeric: false, last: Arc::default() })
     }
 
     /// If its answers are `numeric`, they are not suspected of being scores in place of labels.
     pub fn taking_numbers(self, numeric: bool) -> Self {
-        Self { vetting: self.vetting.filter(|_| !numeric), numeric, ..self }
+        Self { numeric, ..self }
     }
 }
 
 impl BlackBox for Hook {
     fn label(&self, batch: Batch, budget: &Budget) -> Result<Vec<String>> {
         let most_bytes = (batch.rows.len() + 100) * LABEL_BYTES;
-        let output = self.program.run(&[], &batch.to_csv(), most_bytes, budget)?;
+        let mut output = self.program.run(&[], &batch.to_csv(), most_bytes, budget)?;
         let read = if self.numeric { read_lines } else { read_answers };
-        let answers = read(&output.stdout, batch.rows.len(), self.label.as_deref());
-        let vet = |lines: Vec<String>| {
-            self.vetting.as_ref().map_or(Ok(()), |vetting| lock(vetting).check(&lines)).map(|()| lines)
-        };
-        answers.and_then(vet).map_err(|cause| self.program.failure(&cause, &output))
+        let answers = read(&std::mem::take(&mut output.stdout), batch.rows.len(), self.label.as_deref());
+        let is_trusted = self.numeric || self.has_declared_labels;
+        let vetted =
+            answers.and_then(|lines| if is_trusted { Ok(lines) } else { vet(&lines).map(|()| lines) });
+        let labels = vetted.map_err(|cause| self.program.failure(&cause, &output));
+        *lock(&self.last) = output;
+        labels
+    }
+
+    fn failure(&self, cause: &str) -> Error {
+        self.program.failure(cause, &lock(&self.last))
     }
 
     fn fingerprint(&self) -> Option<String> {

@@ -1,5 +1,7 @@
 //! Runs a user's program once, feeding and reading its pipes together so that none of them blocks.
 
+pub(crate) mod dialogue;
+
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::{AsRawFd, RawFd};
 use std::os::unix::process::CommandExt;
@@ -18,7 +20,7 @@ const TAIL_BYTES: usize = 2_000;
 
 /// A program of the user's.
 #[derive(Clone, Debug)]
-pub(super) struct Program {
+pub(crate) struct Program {
     /// What messages call it. They never show its arguments, which may carry a token.
     pub role: &'static str,
     pub words: Vec<String>,
@@ -27,8 +29,8 @@ pub(super) struct Program {
 }
 
 /// What a program wrote.
-#[derive(Default)]
-pub(super) struct Output {
+#[derive(Debug, Default)]
+pub(crate) struct Output {
     pub stdout: Vec<u8>,
     stderr: Vec<u8>,
 }
@@ -115,13 +117,8 @@ fn exchange(
     most: usize,
     budget: &Budget,
 ) -> io::Result<Ending> {
+    unblock(child)?;
     let (mut stdin, mut stdout, mut stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
-    for pipe in [descriptor(&stdin), descriptor(&stdout), descriptor(&stderr)] {
-        // SAFETY: the descriptor is open, and the call takes no pointer.
-        if unsafe { libc::fcntl(pipe, libc::F_SETFL, libc::O_NONBLOCK) } < 0 {
-            return Err(io::Error::last_os_error());
-        }
-    }
     let start = Instant::now();
     loop {
         // The exit is noted before the pipes are read, so all that it wrote is read. Waiting for their
@@ -140,16 +137,28 @@ fn exchange(
             None if budget.is_spent() => return Ok(Ending::TimedOut),
             None => {}
         }
-        let watched = [
-            (descriptor(&stdin), libc::POLLOUT),
-            (descriptor(&stdout), libc::POLLIN),
-            (descriptor(&stderr), libc::POLLIN),
-        ];
-        let mut watched = watched.map(|(fd, events)| libc::pollfd { fd, events, revents: 0 });
         let milliseconds = (start.elapsed().as_millis() / 32).clamp(1, 20) as libc::c_int;
-        // SAFETY: the pointer and length describe `watched`. A failure only shortens the wait.
-        unsafe { libc::poll(watched.as_mut_ptr(), watched.len() as libc::nfds_t, milliseconds) };
+        wait_for([descriptor(&stdin), descriptor(&stdout), descriptor(&stderr)], milliseconds);
     }
+}
+
+/// Makes a child's three pipes return at once where they would block.
+fn unblock(child: &Child) -> io::Result<()> {
+    for pipe in [descriptor(&child.stdin), descriptor(&child.stdout), descriptor(&child.stderr)] {
+        // SAFETY: the descriptor is open, and the call takes no pointer.
+        if unsafe { libc::fcntl(pipe, libc::F_SETFL, libc::O_NONBLOCK) } < 0 {
+            return Err(io::Error::last_os_error());
+        }
+    }
+    Ok(())
+}
+
+/// Waits until a child's standard input, output or error is ready.
+fn wait_for([stdin, stdout, stderr]: [RawFd; 3], milliseconds: libc::c_int) {
+    let watched = [(stdin, libc::POLLOUT), (stdout, libc::POLLIN), (stderr, libc::POLLIN)];
+    let mut watched = watched.map(|(fd, events)| libc::pollfd { fd, events, revents: 0 });
+    // SAFETY: the pointer and length describe `watched`. A failure only shortens the wait.
+    unsafe { libc::poll(watched.as_mut_ptr(), watched.len() as libc::nfds_t, milliseconds) };
 }
 
 /// `poll` skips a negative descriptor.

@@ -14,7 +14,7 @@ use itertools::{Itertools, chain};
 use rustc_hash::FxHashMap;
 
 use super::store::refusal;
-use super::{Batch, IN_MEMORY, Store, field_bytes};
+use super::{Batch, IN_MEMORY, Record, Store};
 use crate::table::{Interner, Texts};
 use crate::{Error, Result};
 
@@ -93,9 +93,11 @@ impl Sheet {
             let label = names.into_iter().find(|name| !batch.names().contains(name.as_str()));
             writer.write_record(chain!([""], batch.names(), label.as_deref())).expect(IN_MEMORY);
         }
+        let mut record = Record::default();
         for ((number, &row), label) in numbers.iter().zip(batch.rows).zip(labels) {
-            let record = chain!([number.to_string().into()], batch.fields(row), [label.into()]);
-            writer.write_record(record.map(field_bytes)).expect(IN_MEMORY);
+            record.clear().fields.push_field(itoa::Buffer::new().format(*number).as_bytes());
+            record.push_input(batch.table, row).push_field(label.as_bytes());
+            writer.write_byte_record(&record.fields).expect(IN_MEMORY);
         }
         let path = store.writable()?.join(&self.name);
         self.write(&path, &writer.into_inner().expect(IN_MEMORY)).map_err(Error::writing(&path))

@@ -12,9 +12,9 @@ use rand_chacha::ChaCha8Rng;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-use super::Batch;
 use super::distribution::Distribution;
 use super::sampler::Sampler;
+use super::{Batch, Record};
 use crate::spec::sampling::SamplingOptions;
 use crate::table::{Column, Reading, Table, quoted};
 use crate::{Error, Result};
@@ -79,9 +79,14 @@ impl<'a> Source<'a> {
             Self::Pool(pool, _) => {
                 let batch = Batch { table: pool, rows: &[], from_pool: true };
                 let mut hasher = Sha256::new_with_prefix(batch.to_csv());
-                for field in (0..pool.rows).flat_map(|row| batch.fields(row)) {
-                    hasher.update(field.as_bytes());
-                    hasher.update([0xFF]);
+                let (mut record, mut bytes) = (Record::default(), Vec::new());
+                for row in 0..pool.rows {
+                    bytes.clear();
+                    for field in &*record.clear().push_input(pool, row) {
+                        bytes.extend_from_slice(field);
+                        bytes.push(0xFF);
+                    }
+                    hasher.update(&bytes);
                 }
                 hasher.finalize().into()
             }

@@ -58,6 +58,11 @@ impl Store {
         fs::create_dir_all(&root)
             .and_then(|()| tempfile::tempfile_in(&root))
             .map_err(Error::writing(&root))?;
+        // The sheets hold the user's rows, which must not be committed by mistake.
+        let ignore = root.join(".gitignore");
+        if !ignore.exists() {
+            fs::write(&ignore, "*\n").map_err(Error::writing(&ignore))?;
+        }
         let mut store = Self { root, identity, earlier: None, own: None };
         if opening != Opening::Fresh {
             store.find_earlier(opening)?;
@@ -92,6 +97,21 @@ impl Store {
     pub fn finish(&self) -> Result<()> {
         let Some((folder, _)) = &self.own else { return Ok(()) };
         fs::write(folder.join(FINISHED), "").map_err(Error::writing(folder))
+    }
+
+    /// Renames this run's files, so that no later run or reader takes its answers for sound ones.
+    pub fn disown(&mut self) -> Result<()> {
+        self.earlier = None;
+        let Some((folder, _lock)) = self.own.take() else { return Ok(()) };
+        let rename = |path: PathBuf| fs::rename(&path, path.with_added_extension("misaligned"));
+        let rename_all = || {
+            let files: Vec<_> =
+                fs::read_dir(&folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<_>>()?;
+            // A folder without a manifest is passed over, so that goes first.
+            rename(folder.join(MANIFEST))?;
+            files.into_iter().filter(|path| !path.ends_with(MANIFEST)).try_for_each(rename)
+        };
+        rename_all().map_err(Error::writing(&folder))
     }
 
     fn find_earlier(&mut self, opening: Opening) -> Result<()> {

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 
 use paretree_model::{Branch, Cost, Label, Loss, Model, PredicateId, Problem};
 
+use super::Step;
 use super::file::Certificate;
 use super::verdict::{Checked, rejected, require};
 use crate::report::{self, ClassFront, Place, Point, Report, explainability};
@@ -57,6 +58,7 @@ impl<'a> Claims<'a> {
         let predicates = vocabulary
             .locate(&report.predicates)
             .map_err(|at| rejected(format!("predicate {at} of the report is not among the certificate's")))?;
+        report.smallest.map_or(Ok(()), |minimum| minimum.check(report)).map_err(rejected)?;
         let classes = || report.fronts().map(|front| front.class);
         require!(
             classes().eq(config.classes.iter().map(|limits| limits.class))
@@ -76,20 +78,26 @@ impl<'a> Claims<'a> {
                 front.limits.as_ref() == Some(limits),
                 "the limits on a {class} are not the certificate's"
             );
-            require!(
-                self.config.problem(&merged, &self.config.classes[at]).limits == *limits,
-                "the limits on a {class} are not those of the report's options"
-            );
+            let asked = match self.report.smallest {
+                Some(minimum) => minimum.limits(&self.config.classes[at], front.points[0].size),
+                None => self.config.problem(&merged, &self.config.classes[at]).limits,
+            };
+            require!(asked == *limits, "the limits on a {class} are not those of the report's options");
             let problem = Problem::new(merged.features.clone(), merged.cells.clone(), limits.clone());
             for point in &front.points {
                 self.check_point(&problem, point)
                     .map_err(|fault| rejected(format!("the {class} of cost {}: {fault}", point.cost)))?;
             }
             let (floor, max_loss) = (problem.cells.floor(), self.config.options(&problem).max_loss);
+            let max_loss = if self.report.smallest.is_some() { Some(floor) } else { max_loss };
             require!(self.report.floor == Some(floor.into()), "the floor of the cells is {floor}");
             require!(
                 self.report.max_loss == max_loss.map(Into::into),
                 "the report's max_loss is not the one of its options"
+            );
+            require!(
+                self.report.smallest.is_some() || front.points[0].cost == 0,
+                "the {class} of cost 0 is missing"
             );
             check_bounds(front, problem.max_cost(), self.report.max_loss)?;
             problems.push(problem);
@@ -103,7 +111,8 @@ impl<'a> Claims<'a> {
         let is_near = |said: f64, is: f64| (said - is).abs() <= ROUNDING;
         let (leaves, confusion) = self.tally(problem, &model);
         let fits = |leaf: &report::Leaf| {
-            let found = leaves.get(&(key(leaf.at), self.labels[leaf.label.as_str()]));
+            let found =
+                leaves.get(&(leaf.member.unwrap_or(0), key(leaf.at), self.labels[leaf.label.as_str()]));
             (leaf.samples, leaf.agreeing) == found.copied().unwrap_or_default()
         };
         let faults = [
@@ -129,8 +138,10 @@ impl<'a> Claims<'a> {
         let (mut leaves, mut confusion) = (Leaves::new(), BTreeMap::new());
         for (at, cell) in self.certificate.cells.iter().enumerate() {
             let branch = |id| problem.branch(id, at);
-            for (place, answer) in reached(model, branch) {
-                let (samples, agreeing) = leaves.entry((key(place), answer)).or_default();
+            let ends = (model.members().iter().enumerate())
+                .flat_map(|(member, model)| reached(model, branch).into_iter().map(move |end| (member, end)));
+            for (member, (place, answer)) in ends {
+                let (samples, agreeing) = leaves.entry((member, key(place), answer)).or_default();
                 *samples += cell.samples();
                 *agreeing += cell.counts.iter().find(|count| count.0 == answer).map_or(0, |count| count.1);
             }
@@ -143,7 +154,7 @@ impl<'a> Claims<'a> {
     }
 }
 
-type Leaves = BTreeMap<(Option<usize>, Label), (u64, u64)>;
+type Leaves = BTreeMap<(usize, Option<usize>, Label), (u64, u64)>;
 
 /// A model has nodes or rules, never both.
 fn key(place: Place) -> Option<usize> {
@@ -172,6 +183,7 @@ fn reached(model: &Model, branch: impl Fn(PredicateId) -> Branch + Copy) -> Vec<
             }
             found
         }
+        Model::Ensemble(_) => unreachable!("a checked report has no ensemble within another"),
     }
 }
 
@@ -182,8 +194,8 @@ fn check_bounds(front: &ClassFront, max_cost: Cost, max_loss: Option<report::Los
         bounds.last().is_some_and(|last| last.0 == max_cost),
         "the lower bounds on a {class} do not end at the highest cost, {max_cost}"
     );
-    require!(front.points[0].cost == 0, "the {class} of cost 0 is missing");
-    let best = |cost| front.points[front.points.partition_point(|point| point.cost <= cost) - 1].loss;
+    let cheaper = |cost| front.points.iter().rfind(|point| point.cost <= cost);
+    let best = |cost| cheaper(cost).map_or(report::Loss(f64::INFINITY), |point| point.loss);
     let bound = |cost| bounds[bounds.partition_point(|bound| bound.0 < cost)].1;
     for &(cost, loss) in bounds {
         require!(best(cost) >= loss, "a {class} of the report beats its lower bound at cost {cost}");
@@ -215,10 +227,11 @@ fn check_bounds(front: &ClassFront, max_cost: Cost, max_loss: Option<report::Los
 }
 
 /// Whether the steps are the report's lower bounds, one for one.
-pub(super) fn are_steps_of(report: &Report, certificate: &Certificate) -> bool {
-    let stored = certificate.steps.0.iter().map(|step| (step.class, step.cost, Some(step.loss)));
+pub(super) fn are_steps_of(report: &Report, certificate: &Certificate, floor: Loss) -> bool {
+    let claim = |step: &Step| (step.class, step.cost, step.depth, Some(step.loss));
     let whole = |loss: report::Loss| Some(loss.0 as Loss).filter(|&whole| loss == whole.into());
-    stored.eq(report.fronts().flat_map(|front| {
-        front.lower_bounds.iter().map(move |&(cost, loss)| (front.class, cost, whole(loss)))
-    }))
+    let on_cost = report.fronts().flat_map(|front| {
+        front.lower_bounds.iter().map(move |&(cost, loss)| (front.class, cost, None, whole(loss)))
+    });
+    certificate.steps.0.iter().map(claim).eq(on_cost.chain(Step::on_depth(report, floor).as_ref().map(claim)))
 }

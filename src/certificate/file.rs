@@ -21,6 +21,9 @@ pub(super) const MAX_TOTAL: u64 = 1 << 50;
 #[serde(deny_unknown_fields)]
 pub(super) struct Certificate {
     pub format: u32,
+    /// The version that drew the page and the pictures beside it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub drawn_by: Option<String>,
     pub labels: Vec<String>,
     pub limits: Vec<Limits>,
     pub steps: Steps,

@@ -32,6 +32,7 @@ impl Cnf {
             return Err(Halt::TooLarge);
         }
         let mut problem = problem.clone();
+        problem.limits = step.limits(&problem.limits).ok_or(Halt::TooLarge)?;
         problem.limits.max_cost = Some(step.cost.min(problem.max_cost()));
         let (cells, features) = (problem.cells.len().max(1), problem.features().len().max(1));
         let most_cases = (MOST_POOLED / cells).min(MOST_GUARDS / features);
@@ -167,7 +168,7 @@ mod tests {
             assert!(front.is_complete());
             for (cost, above) in (0..=problem.max_cost()).flat_map(|cost| [(cost, 0), (cost, 1)]) {
                 let (class, loss) = (problem.limits.class, front.best(cost).loss + above);
-                let step = Step { class, cost, loss, basis: Basis::Proof };
+                let step = Step { class, cost, depth: None, loss, basis: Basis::Proof };
                 let whole = Cnf::with_cases(&problem, &step, &[None], &budget).unwrap();
                 for cnf in [Cnf::new(&problem, &step, &budget).unwrap(), whole] {
                     assert_eq!(is_satisfiable(&cnf), above == 1, "{step} in {problem:?}");

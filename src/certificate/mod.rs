@@ -4,6 +4,22 @@
 //! formula is satisfiable if such a model exists, and a DRAT proof shows that it is not. [`verify()`]
 //! trusts nothing in the folder: it builds the formulas again, and derives every other claim from the
 //! cells and the steps.
+//!
+//! ```
+//! use paretree::certificate::{Checks, verify};
+//! use paretree::explain::Job;
+//! use paretree::spec::{Config, Spec};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let (data, out) = (folder.path().join("ages.csv"), folder.path().join("out"));
+//! std::fs::write(&data, "age,adult\n9,no\n17,no\n18,yes\n40,yes\n")?;
+//! let spec = Spec::parse(&format!("certify = true \n out = {out:?}"))?;
+//! Job::new(&Config::load(Some(&data), &spec)?).explain()?;
+//!
+//! let checks = Checks { data: Some(data), ..Checks::default() };
+//! assert!(verify(&out, &checks).is_ok_and(|verification| verification.is_whole()));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod checker;
 mod claims;
@@ -15,6 +31,7 @@ mod prove;
 mod step;
 mod verdict;
 mod verify;
+mod views;
 
 pub(crate) use prove::{certify, check};
 pub use step::{Basis, Step, Steps};
@@ -24,4 +41,4 @@ pub use verify::{Checks, verify};
 /// The format of certificates. It covers the clauses too, since a proof fits only its own formula.
 pub const FORMAT: u32 = 1;
 /// The certificate's folder, beside the report.
-pub const FOLDER: &str = "certificate";
+const FOLDER: &str = "certificate";

@@ -17,7 +17,7 @@ use rustsat_cadical::{CaDiCaL, ProofFormat};
 use super::file::{self, Certificate, MANIFEST};
 use super::formula::Cnf;
 use super::{Basis, FOLDER, FORMAT, Step, Steps, drat};
-use crate::explain::{Event, Observer, Round, Solved};
+use crate::explain::{Event, Observer, Outcome, Round, Solved};
 use crate::spec::Config;
 use crate::{Error, Result};
 
@@ -45,8 +45,11 @@ pub(crate) fn check(config: &Config) -> Result<&Path> {
 }
 
 /// Proves as many steps as the budget allows, and writes the certificate into `out`.
-pub(crate) fn certify(round: &Round, out: &Path, budget: &Budget, observer: Observer) -> Result<Steps> {
+pub(crate) fn certify(outcome: &Outcome, out: &Path, budget: &Budget, observer: Observer) -> Result<Steps> {
+    let Outcome { round, report, .. } = outcome;
     let mut steps = Steps(round.solved.iter().flat_map(steps_of).collect());
+    let first = &round.solved[0].problem;
+    steps.0.extend(Step::on_depth(report, first.cells.floor()).map(|step| by_counting(step, first)));
     let Some(mut certificate) = describe(round, &steps)? else {
         observer(Event::Warning("these cells are too many for a certificate, so none is written"));
         steps.0.iter_mut().for_each(|step| step.basis = Basis::TooLarge);
@@ -78,9 +81,15 @@ pub(crate) fn certify(round: &Round, out: &Path, budget: &Budget, observer: Obse
 /// Those that need a proof start out as if time had run out.
 fn steps_of(Solved { problem, front }: &Solved) -> impl Iterator<Item = Step> {
     front.lower_bounds().iter().map(|&(cost, loss)| {
-        let step = Step { class: problem.limits.class, cost, loss, basis: Basis::Counting };
-        if step.follows_by_counting(problem) { step } else { Step { basis: Basis::TimeLimit, ..step } }
+        by_counting(
+            Step { class: problem.limits.class, cost, depth: None, loss, basis: Basis::TimeLimit },
+            problem,
+        )
     })
+}
+
+fn by_counting(step: Step, problem: &Problem) -> Step {
+    if step.follows_by_counting(problem) { Step { basis: Basis::Counting, ..step } } else { step }
 }
 
 /// The certificate without its proofs, unless it is too large to be verified.
@@ -90,6 +99,7 @@ fn describe(round: &Round, steps: &Steps) -> Result<Option<Certificate>> {
     };
     let certificate = Certificate {
         format: FORMAT,
+        drawn_by: Some(env!("CARGO_PKG_VERSION").into()),
         labels: round.samples.labels.names.clone(),
         limits: round.solved.iter().map(|solved| solved.problem.limits.clone()).collect(),
         steps: steps.clone(),
@@ -182,7 +192,7 @@ fn publish(certificate: &Certificate, stage: &Path, folder: &Path) -> io::Result
 
 fn is_of_step(name: &str) -> bool {
     let stem = name.strip_suffix(".cnf").or(name.strip_suffix(".drat"));
-    stem.and_then(|stem| stem.split_once("-cost-")).is_some_and(|(class, cost)| {
-        Class::ALL.iter().any(|known| known.name() == class) && cost.parse::<u64>().is_ok()
-    })
+    stem.and_then(|stem| stem.split_once("-cost-").or(stem.split_once("-depth-"))).is_some_and(
+        |(class, cost)| Class::ALL.iter().any(|known| known.name() == class) && cost.parse::<u64>().is_ok(),
+    )
 }

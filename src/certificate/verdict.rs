@@ -65,7 +65,9 @@ impl Verification {
 
 impl fmt::Display for Verification {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let steps: Vec<_> = self.steps.0.iter().map(ToString::to_string).collect();
+        // The others are among the gaps.
+        let certified = self.steps.0.iter().filter(|step| step.is_certified());
+        let steps: Vec<_> = certified.map(ToString::to_string).collect();
         let sections = [
             ("Scope", &self.scope),
             (&format!("Steps (proofs checked by {})", terminal(&self.checker)), &steps),
@@ -77,7 +79,10 @@ impl fmt::Display for Verification {
             writeln!(out, "{title}:")?;
             lines.iter().try_for_each(|line| writeln!(out, "  {}", terminal(line)))?;
         }
-        let scores = format!("all {} models score as reported", self.models);
+        let scores = match self.models {
+            1 => "the model scores as reported".into(),
+            models => format!("all {models} models score as reported"),
+        };
         if self.is_whole() {
             writeln!(out, "VERIFIED: {scores}, and within this scope none is better and no point is missing.")
         } else {

@@ -16,7 +16,7 @@ use super::data::{self, Data};
 use super::file::{Certificate, open_plain};
 use super::formula::Cnf;
 use super::verdict::{Checked, rejected, require};
-use super::{Basis, FOLDER, Failure, Step, Verification, drat};
+use super::{Basis, FOLDER, Failure, Step, Verification, drat, views};
 use crate::Error;
 use crate::report::Report;
 
@@ -39,16 +39,16 @@ pub struct Checks {
 ///
 /// `Ok` means that nothing is wrong, and not that everything is proven: ask [`Verification::is_whole`].
 pub fn verify(folder: &Path, checks: &Checks) -> Result<Verification, Failure> {
-    let (report, certificate) = read(folder)?;
-    let scoring = report.scoring.clone();
-    let report = report
+    let (as_written, certificate) = read(folder)?;
+    let report = as_written
+        .clone()
         .in_ticks(certificate.weight())
         .ok_or_else(|| rejected("a loss of the report is no sum of the cells' weights"))?;
     let checker = Checker::find()?;
     let config = data::options(&report)?;
     let problems = Claims::new(&report, &certificate, &config)?.check()?;
     require!(
-        are_steps_of(&report, &certificate),
+        are_steps_of(&report, &certificate, problems[0].cells.floor()),
         "the report's lower bounds are not the certificate's steps"
     );
     let mut gaps = Vec::new();
@@ -56,7 +56,7 @@ pub fn verify(folder: &Path, checks: &Checks) -> Result<Verification, Failure> {
         let pool = checks.pool.as_deref();
         let data = Data {
             report: &report,
-            scoring: scoring.as_ref(),
+            scoring: as_written.scoring.as_ref(),
             certificate: &certificate,
             config: &config,
             path,
@@ -74,6 +74,16 @@ pub fn verify(folder: &Path, checks: &Checks) -> Result<Verification, Failure> {
     gaps.extend(certificate.steps.uncertified().map(ToString::to_string));
     let open = report.fronts().filter(|front| !front.complete);
     gaps.extend(open.map(|front| format!("the front of class {} is not complete", front.class.name())));
+    let open = report.smallest.filter(|minimum| !minimum.is_proven());
+    gaps.extend(open.map(|minimum| format!("the model is {}", minimum.status())));
+    let is_drawn_alike = certificate.drawn_by.as_deref() == Some(env!("CARGO_PKG_VERSION"));
+    let unlike = views::unlike(&as_written, folder)?;
+    gaps.extend(
+        unlike
+            .iter()
+            .filter(|_| is_drawn_alike)
+            .map(|name| format!("{name} does not show what report.json holds; read `paretree show` instead")),
+    );
     Ok(Verification {
         checker: checker.program.display().to_string(),
         scope: scope(&report, &certificate, &problems),
@@ -81,7 +91,7 @@ pub fn verify(folder: &Path, checks: &Checks) -> Result<Verification, Failure> {
         steps: certificate.steps,
         gaps,
         trusted: trusted(checks),
-        unchecked: unchecked(&report),
+        unchecked: unchecked(&report, if is_drawn_alike { &[] } else { &unlike }),
     })
 }
 
@@ -149,7 +159,7 @@ impl Proofs<'_> {
 }
 
 /// Carriage returns are left out, since tools that carry text may add them.
-fn hash(mut text: impl Read) -> io::Result<Vec<u8>> {
+pub(super) fn hash(mut text: impl Read) -> io::Result<Vec<u8>> {
     let (mut hasher, mut block) = (Sha256::new(), Vec::new());
     while text.by_ref().take(1 << 16).read_to_end(&mut block)? > 0 {
         block.retain(|&byte| byte != b'\r');
@@ -172,8 +182,9 @@ fn scope(report: &Report, certificate: &Certificate, problems: &[Problem]) -> Ve
     scope.extend(report.scoring.is_some().then_some(units));
     scope.extend(problems.iter().map(|problem| {
         let limits = Limits { max_cost: Some(problem.max_cost()), ..problem.limits.clone() };
-        format!("each {}: {}", limits.class.name(), crate::render::limits_in_words(&limits))
+        format!("each {}: {}", crate::render::kind(&limits), crate::render::limits_in_words(&limits))
     }));
+    scope.extend(report.smallest.map(|minimum| format!("the claim: {}", minimum.verdict(report))));
     scope.extend(report.max_loss.map(|most| format!("only models with a loss of at most {}", most.0)));
     scope
 }
@@ -188,10 +199,13 @@ fn trusted(checks: &Checks) -> Vec<String> {
     vec![program.into(), samples.into()]
 }
 
-fn unchecked(report: &Report) -> Vec<String> {
+/// `unlike` are the views that another version drew, and this one draws differently.
+fn unchecked(report: &Report, unlike: &[String]) -> Vec<String> {
     let parts = [
         "the guarantee, the intervals, held-out scores and the record of the run (version, hashes, queries)",
-        "the page and the pictures (`paretree show` and `export` read report.json itself)",
+        "pictures in PNG",
     ];
-    parts.into_iter().chain(report.examples.as_ref().map(|_| "the example rows")).map(Into::into).collect()
+    let parts = parts.into_iter().chain(report.examples.as_ref().map(|_| "the example rows")).map(Into::into);
+    let other = |name| format!("{name}, which is not what this version draws; read `paretree show` instead");
+    parts.chain(unlike.iter().map(other)).collect()
 }

@@ -6,7 +6,7 @@ use paretree_encodings::{WcnfError, write_wcnf};
 use paretree_model::Part;
 
 use super::progress::Progress;
-use super::{Connect, Printer, interrupt, merge, stdout_error};
+use super::{Connect, Printer, help, interrupt, merge, stdout_error};
 use crate::explain::{Job, Outcome};
 use crate::parts::use_every_thread;
 use crate::render::{Style, summary};
@@ -14,35 +14,33 @@ use crate::spec::{Config, Spec};
 use crate::{Error, Result};
 
 #[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  paretree explain rows.csv --label decision --out report
+  paretree explain inputs.csv --command 'python3 model.py' --class all --out report")]
 pub struct Explain {
     #[command(flatten)]
     run: Run,
-    /// Spread the search and the black box over the Dask cluster at this address
-    #[arg(long, value_name = "ADDRESS", help_heading = "Several machines", hide_short_help = true)]
+    #[command(flatten)]
+    machines: Machines,
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Several machines")]
+struct Machines {
+    /// Run the search and the black box on this Dask cluster
+    #[arg(long, value_name = "ADDRESS", hide_short_help = true)]
     scheduler: Option<String>,
-    /// Split the cluster's search into N parts [default: four for each thread]
-    #[arg(
-        long,
-        value_name = "N",
-        requires = "scheduler",
-        help_heading = "Several machines",
-        hide_short_help = true
-    )]
+    /// Split the cluster's search into N parts [default: 4 a thread]
+    #[arg(long, value_name = "N", requires = "scheduler", hide_short_help = true)]
     parts: Option<usize>,
-    /// Solve only part I of N, for `paretree merge`; its file goes into --out
-    #[arg(
-        long,
-        value_name = "I/N",
-        conflicts_with = "scheduler",
-        help_heading = "Several machines",
-        hide_short_help = true
-    )]
+    /// Solve only part I of N into --out, for `paretree merge`
+    #[arg(long, value_name = "I/N", conflicts_with = "scheduler", hide_short_help = true)]
     part: Option<Part>,
 }
 
 #[derive(Debug, clap::Args)]
 struct Run {
-    /// A spec, or a table: labelled samples, or with --command a pool of inputs; - is standard input
+    /// A spec, labelled samples, or inputs for --command; - is standard input
     #[arg(value_name = "SPEC.toml|DATA.csv")]
     source: PathBuf,
     #[command(flatten)]
@@ -50,6 +48,7 @@ struct Run {
 }
 
 #[derive(Debug, clap::Args)]
+#[command(mut_args = help::common_only(&["label", "cuts", "class", "max_size", "max_depth", "max_cost"]))]
 pub struct Encode {
     #[command(flatten)]
     run: Run,
@@ -61,13 +60,14 @@ pub struct Encode {
 impl Explain {
     pub(super) fn run(self, printer: &mut Printer, connect: Connect) -> Result<()> {
         let mut config = Config::load(Some(&self.run.source), &self.run.flags)?;
-        if let Some(part) = self.part {
+        let Machines { scheduler, parts, part } = self.machines;
+        if let Some(part) = part {
             return merge::solve_part(config, part, printer);
         }
-        let outcome = match self.scheduler.as_deref().map(connect).transpose()? {
+        let outcome = match scheduler.as_deref().map(connect).transpose()? {
             Some(cluster) => {
                 use_every_thread(&mut config, &*cluster)?;
-                perform(&config, printer, |job| job.cluster(&*cluster, self.parts).explain())
+                perform(&config, printer, |job| job.cluster(&*cluster, parts).explain())
             }
             None => perform(&config, printer, |job| job.explain()),
         };

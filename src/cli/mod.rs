@@ -1,13 +1,17 @@
 //! The command line. Results go to standard output, and all else to standard error.
 
 mod allocator;
+mod control;
 mod example;
 mod explain;
+mod help;
+mod inspect;
 mod interrupt;
 mod merge;
 mod progress;
 mod reports;
 mod samples;
+mod smallest;
 mod verify;
 
 use std::ffi::OsString;
@@ -31,16 +35,17 @@ const INTERRUPTED: u8 = 130;
 #[derive(Debug, Parser)]
 #[command(name = "paretree", bin_name = "paretree", version, arg_required_else_help = true)]
 #[command(
-    after_help = "To try it: paretree example loan && paretree explain loan/explain.toml --out loan/out"
+    after_help = "`paretree COMMAND --help` lists its options, and `paretree --version` gives the version.
+To try it: paretree example loan && paretree explain loan/explain.toml --out loan/out"
 )]
 struct Cli {
     #[command(subcommand)]
     command: Command,
     /// Print results as JSON
-    #[arg(long, global = true, help_heading = "Printing")]
+    #[arg(long, global = true, help_heading = help::GENERAL)]
     json: bool,
     /// Print no progress and no notes
-    #[arg(long, short, global = true, help_heading = "Printing")]
+    #[arg(long, short, global = true, help_heading = help::GENERAL)]
     quiet: bool,
 }
 
@@ -48,6 +53,12 @@ struct Cli {
 enum Command {
     /// Find the front of models for labelled samples or a black box
     Explain(Box<explain::Explain>),
+    /// Find the smallest model that makes no error on a table
+    Smallest(Box<smallest::Smallest>),
+    /// Show a table's cells, conflicts and the columns that matter
+    Inspect(Box<inspect::Inspect>),
+    /// Find the front of small controllers for a simulator
+    Control(Box<control::Control>),
     #[command(flatten)]
     Reports(reports::Command),
     /// Check a report against the certificate of `explain --certify`
@@ -95,7 +106,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
 
 /// Like [`run`], with a way to reach clusters.
 pub fn run_with(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>, connect: Connect) -> u8 {
-    let Cli { command, json, quiet } = match Cli::try_parse_from(arguments) {
+    let Cli { command, json, quiet } = match help::parse(arguments) {
         Ok(cli) => cli,
         Err(error) => {
             _ = error.print();
@@ -125,8 +136,11 @@ impl Command {
     fn run(self, printer: &mut Printer, connect: Connect) -> Result<()> {
         match self {
             Self::Explain(explain) => explain.run(printer, connect),
+            Self::Smallest(smallest) => smallest.run(printer),
+            Self::Inspect(inspect) => inspect.run(printer),
+            Self::Control(control) => control.run(printer),
             Self::Merge(merge) => merge.run(printer),
-            Self::Reports(command) => command.run(printer.out, printer.quiet, printer.json),
+            Self::Reports(command) => command.run(printer),
             Self::Verify(verify) => verify.run(printer),
             Self::Samples(samples) => samples.run(printer),
             Self::Encode(encode) => encode.run(printer),

@@ -1,12 +1,12 @@
 //! Shows a run's events on standard error. Only a terminal gets a bar.
 
 use std::io::{self, IsTerminal};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use itertools::Itertools;
-use paretree_model::Front;
+use paretree_model::{Front, lock};
 
 use super::{interrupt, tell};
 use crate::explain::Event;
@@ -46,7 +46,8 @@ impl Progress {
                 let bar = self.bar(SOLVING);
                 let proven = front.points().iter().filter(|point| front.is_optimal(point)).count();
                 let (class, points) = (class.name(), front.points().len());
-                bar.set_prefix(format!("{class}s on {samples} samples: {points} found, {proven} proven"));
+                let s = if samples == 1 { "" } else { "s" };
+                bar.set_prefix(format!("{class}s on {samples} sample{s}: {points} found, {proven} proven"));
                 bar.set_message(staircase(front, whole));
             }
         }
@@ -59,14 +60,14 @@ impl Progress {
     }
 
     fn line(&self, kind: &str, text: &str) {
-        match &*self.bar.lock().unwrap_or_else(PoisonError::into_inner) {
+        match &*lock(&self.bar) {
             Some((bar, _)) => bar.suspend(|| tell(kind, text)),
             None => tell(kind, text),
         }
     }
 
     fn bar(&self, template: &'static str) -> ProgressBar {
-        let mut current = self.bar.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut current = lock(&self.bar);
         if let Some((bar, _)) = current.take_if(|(_, shown)| *shown != template) {
             bar.finish_and_clear();
         }

@@ -4,13 +4,14 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::Printer;
 use super::explain::perform;
+use super::{Printer, help};
 use crate::Result;
 use crate::pac::{agnostic_samples, realizable_samples};
 use crate::spec::{Config, Spec};
 
 #[derive(Debug, clap::Args)]
+#[command(mut_args = help::common_only(&["class_size", "class", "max_size", "cuts", "epsilon", "delta", "realizable"]))]
 #[command(
     after_help = "This is the fixed bound. By default `explain` stops as soon as it can, often far below it."
 )]
@@ -18,7 +19,7 @@ pub struct Samples {
     /// A spec or a table, whose class is counted
     #[arg(value_name = "SPEC.toml|DATA.csv", required_unless_present = "class_size")]
     source: Option<PathBuf>,
-    /// The number of models, such as 826686 or 1e30, in place of a spec
+    /// The number of models, such as 1e30, in place of a spec
     #[arg(long, value_name = "N", conflicts_with = "source", value_parser = ln_count, allow_negative_numbers = true)]
     class_size: Option<f64>,
     #[command(flatten)]

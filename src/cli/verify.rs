@@ -14,7 +14,7 @@ use crate::{Error, Result};
     after_help = "Exit status: 0 verified, 1 rejected or no checker, 2 bad call, 3 verified only in part"
 )]
 pub struct Verify {
-    /// The --out folder of `paretree explain --certify`
+    /// The --out folder of a run with --certify
     #[arg(value_name = "DIR")]
     folder: PathBuf,
     /// Also check the cells and predicates against these labelled samples, or a black box's saved answers
@@ -48,11 +48,15 @@ impl Verify {
 }
 
 /// Sums up the certificate of a run, whose gaps have had their warnings.
-pub(super) fn tell_steps(report: &Report, steps: &Steps, out: &Path, printer: &mut Printer) {
+pub(super) fn tell_steps(report: &Report, steps: &Steps, out: &Path, printer: &Printer) {
     let (all, open) = (steps.0.len(), steps.uncertified().count());
-    if open > 0 || report.fronts().any(|front| !front.complete) {
-        printer.status = INCOMPLETE;
-    }
-    let check = (open < all).then(|| format!(" To check them: paretree verify {}", out.display()));
+    let samples = if report.claims.queries.is_some() { "SAVED-ANSWERS.csv" } else { "DATA.csv" };
+    let named = report.run.options["data"].as_str();
+    let data = match named {
+        Some(pool) if report.claims.queries.is_some() => format!("{samples} --pool {pool}"),
+        named => named.unwrap_or(samples).into(),
+    };
+    let check =
+        (open < all).then(|| format!(" To check them: paretree verify {} --data {data}", out.display()));
     printer.note(&format!("Certified {} of {all} steps.{}", all - open, check.unwrap_or_default()));
 }

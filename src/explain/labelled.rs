@@ -30,7 +30,8 @@ pub(super) fn take(context: Context, given: Option<Samples>) -> Result<(Samples,
     match (given, &config.data) {
         (Some(samples), _) => check(&samples).map(|()| (samples, config.label.clone())),
         (None, Some(path)) => {
-            let (samples, summary) = table::read_samples(path, config.label.as_deref(), &config.reading)?;
+            let (samples, summary) =
+                table::read_samples_until(path, config.label.as_deref(), &config.reading, context.budget)?;
             (context.observer)(Event::Read(&summary));
             Ok((samples, summary.label))
         }
@@ -110,8 +111,12 @@ pub(super) fn set_aside(
 ) -> Result<(Samples, Option<(Samples, IntervalSource)>)> {
     let config = context.config;
     if let Some(path) = &config.sampling.test {
-        let (test, summary) =
-            table::read_samples(path, label, &config.reading.clone().like(&samples.inputs))?;
+        let (test, summary) = table::read_samples_until(
+            path,
+            label,
+            &config.reading.clone().like(&samples.inputs),
+            context.budget,
+        )?;
         (context.observer)(Event::Read(&summary));
         if test == samples {
             return Err(Error::Input(

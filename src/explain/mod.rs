@@ -17,12 +17,12 @@
 //! ```
 
 mod boundary;
-mod certify;
+pub(crate) mod certify;
 mod claims;
 mod event;
 mod labelled;
 mod queried;
-mod record;
+pub(crate) mod record;
 mod refine;
 pub(crate) mod replay;
 mod session;
@@ -50,10 +50,10 @@ use crate::{Error, Result};
 
 /// What every stage of a run needs.
 #[derive(Clone, Copy)]
-struct Context<'a> {
-    config: &'a Config,
-    budget: &'a Budget,
-    observer: Observer<'a>,
+pub(crate) struct Context<'a> {
+    pub config: &'a Config,
+    pub budget: &'a Budget,
+    pub observer: Observer<'a>,
     solving: Solving<'a>,
 }
 
@@ -191,9 +191,21 @@ impl<'a> Job<'a> {
         self.run(labelled::problem, queried::problem)
     }
 
+    /// Runs a job that takes only labelled samples, under another configuration.
+    pub(crate) fn on_samples<T: Send>(
+        self,
+        config: &Config,
+        work: impl FnOnce(Context, Samples, Option<String>) -> Result<T> + Send,
+    ) -> Result<T> {
+        let refuse = |_: Context, _: setup::Subject| {
+            Err(Error::Input("this takes labelled samples, not a black box".into()))
+        };
+        Job { config, ..self }.run(work, refuse)
+    }
+
     fn run<T: Send>(
         self,
-        on_samples: fn(Context, Samples, Option<String>) -> Result<T>,
+        on_samples: impl FnOnce(Context, Samples, Option<String>) -> Result<T> + Send,
         on_black_box: fn(Context, setup::Subject) -> Result<T>,
     ) -> Result<T> {
         let Self { config, samples, pool, black_box, extension, observer, budget, solving } = self;
@@ -249,8 +261,8 @@ impl Context<'_> {
         (self.observer)(Event::Note(note.as_ref()));
     }
 
-    fn choose(self, inputs: &Table) -> Result<Vocabulary> {
-        let vocabulary = Vocabulary::choose(inputs, &self.config.predicates)?;
+    pub(crate) fn choose(self, inputs: &Table) -> Result<Vocabulary> {
+        let vocabulary = Vocabulary::choose_until(inputs, &self.config.predicates, self.budget)?;
         vocabulary.notes().iter().for_each(|note| self.note(note));
         Ok(vocabulary)
     }

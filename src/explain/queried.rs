@@ -2,7 +2,7 @@
 
 use paretree_model::Problem;
 
-use super::session::{Session, TIME_PARTS, with_session};
+use super::session::{Session, TIME_PARTS, queries, with_session};
 use super::setup::{Scope, Subject, expected_labels};
 use super::{Context, Event, Outcome, Round, Sizing, claims, record};
 use crate::blackbox::Store;
@@ -30,7 +30,7 @@ pub(super) fn problem(context: Context, subject: Subject) -> Result<Problem> {
             None => {
                 let fixed = claims::sizing(context.config, plan.universe.clone(), labels).samples as u64;
                 let count = plan.most_samples(labels).min(fixed);
-                session.announce(&format!("{count} queries"));
+                session.announce(&queries(count));
                 let mut series = session.series(&format!("samples-{}", scope.hash(context)))?;
                 session.extend(&mut series, &mut Table::default(), count)?
             }
@@ -61,7 +61,7 @@ impl Session<'_> {
         let evidence = claims::evidence(config, &round, true);
         if is_exact && round.task.is_some() {
             report.claims.no_guarantee =
-                Some("none is needed for the pool, since every row of it was labelled".into());
+                Some("every row of the pool was labelled, so the figures are exact for the pool, and nothing is claimed beyond it".into());
         }
         if is_exact {
             if round.task.is_none() {
@@ -103,7 +103,7 @@ impl Session<'_> {
         };
         let validation =
             context.config.sampling.validate.map(|count| format!(", and {count} more to validate"));
-        self.announce(&format!("{limit}{most} queries{labels}{}", validation.unwrap_or_default()));
+        self.announce(&format!("{limit}{}{labels}{}", queries(most), validation.unwrap_or_default()));
 
         let mut series = self.series(&format!("samples-{}", scope.hash(context)))?;
         if series.sheet.saved() == 0

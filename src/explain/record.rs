@@ -17,7 +17,7 @@ pub(super) const NO_BOUND: &str = "the bounds on new inputs hold only for plain 
     costs per sample; --holdout, --test or --validate scores the models on fresh samples";
 
 /// The report, as yet without claims.
-pub(super) fn report(
+pub(crate) fn report(
     config: &Config,
     round: &Round,
     label: Option<String>,
@@ -51,7 +51,7 @@ pub(super) fn report(
     Ok(report)
 }
 
-pub(super) fn write(config: &Config, report: &Report) -> Result<()> {
+pub(crate) fn write(config: &Config, report: &Report) -> Result<()> {
     config.output.out.as_ref().map_or(Ok(()), |folder| write_folder(report, folder, config.output.png))
 }
 
@@ -68,7 +68,7 @@ fn options(config: &Config) -> Value {
     options
 }
 
-fn drop_unset(value: &mut Value) {
+pub(crate) fn drop_unset(value: &mut Value) {
     match value {
         Value::Array(items) => items.iter_mut().for_each(drop_unset),
         Value::Object(fields) => fields.retain(|key, field| {

@@ -33,7 +33,7 @@ impl Session<'_> {
         let rounds = allowed.map_or(wanted, |allowed| u64::from(wanted).min(allowed / each) as u32);
         if rounds < wanted {
             context.note(format!(
-                "half of --max-queries allows {rounds} rounds of --refine, of {each} queries each"
+                "--refine is lowered to {rounds}: a round takes {each} queries, and all get half of --max-queries"
             ));
         }
         if rounds == 0 {

@@ -3,7 +3,7 @@
 use super::setup::{Scope, Subject, expected_labels};
 use super::solver::Solver;
 use super::{Context, Event};
-use crate::blackbox::{Asker, Drawn, Sheet, Source, Store, Stream};
+use crate::blackbox::{Asker, Drawn, SPOT, Sheet, Source, Store, Stream};
 use crate::pac::Plan;
 use crate::predicate::Vocabulary;
 use crate::table::{self, Samples, Table, Texts};
@@ -54,6 +54,11 @@ pub(super) fn with_session<T>(
     })
 }
 
+/// "1 query", "2 queries".
+pub(super) fn queries(count: u64) -> String {
+    format!("{count} {}", if count == 1 { "query" } else { "queries" })
+}
+
 impl<'a> Session<'a> {
     pub fn plan(&self, scope: &Scope, spent: u64) -> Result<Plan> {
         scope.plan(self.context, spent, self.source.pool_rows().map(|pool| pool.rows))
@@ -62,11 +67,22 @@ impl<'a> Session<'a> {
     /// The pool, if labelling each of its rows takes no more queries than the plan may.
     pub fn whole_pool(&self, plan: &Plan) -> Option<Drawn<'a>> {
         let rows = self.source.pool_rows()?.rows as u64;
-        (rows <= plan.most_samples(expected_labels(self.context))).then(|| self.source.whole())?
+        let (labels, left) = (expected_labels(self.context), self.asker.queries_left());
+        // What the plan keeps back for validation and checks is better spent on exact figures.
+        let is_wanted =
+            self.context.config.sampling.epsilon.is_none() || rows as f64 <= plan.samples_needed(labels);
+        (rows <= plan.most_samples(labels) || (is_wanted && left >= Some(rows)))
+            .then(|| self.source.whole())?
     }
 
     pub fn label_pool(&mut self, pool: Drawn) -> Result<Samples> {
-        self.announce(&format!("{} queries, one for each row of the pool", pool.table.rows));
+        self.announce(&format!("{}, one for each row of the pool", queries(pool.table.rows as u64)));
+        let enough = pool.table.rows as u64 + SPOT as u64;
+        if self.asker.queries_left().is_some_and(|left| left < enough) {
+            self.context.note(format!(
+                "that leaves under {SPOT} queries to check that each label belongs to its row; raise --max-queries by 100 for that"
+            ));
+        }
         let answers = self.asker.label(&mut self.sheet("pool", true)?, pool.batch())?;
         Ok(Samples { labels: self.labels(&answers, 0)?, inputs: pool.table })
     }
@@ -86,8 +102,10 @@ impl<'a> Session<'a> {
         if let Some(folder) = self.asker.store.as_ref().and_then(Store::earlier).filter(|_| sheet.saved() > 0)
         {
             let (saved, folder) = (sheet.saved(), folder.display());
-            self.context
-                .note(format!("using {saved} answers saved in {folder}, after asking some of them again"));
+            self.context.note(match saved {
+                1 => format!("using 1 answer saved in {folder}, after asking it again"),
+                _ => format!("using {saved} answers saved in {folder}, after asking some of them again"),
+            });
         }
         Ok(sheet)
     }

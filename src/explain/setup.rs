@@ -35,7 +35,7 @@ pub(super) struct Scope {
 
 pub(super) fn read_pool(context: Context) -> Option<Result<Table>> {
     let config = context.config;
-    let read = table::read(config.data.as_ref()?, &reading(context));
+    let read = table::read_until(config.data.as_ref()?, &reading(context), context.budget);
     Some(read.inspect(|(_, summary)| (context.observer)(Event::Read(summary))).map(|read| read.0))
 }
 
@@ -148,8 +148,8 @@ impl Scope {
         let (config, options) = (context.config, &context.config.sampling);
         let most = limits::SAMPLES.min(limits::SAMPLE_VALUES / self.columns.columns.len().max(1) as u64);
         let validation = options.validate.unwrap_or(0);
-        let allowed =
-            options.max_queries.map(|queries| queries.saturating_sub(spent).saturating_sub(validation));
+        let reserved = spent.saturating_add(validation).saturating_add(options.check_queries());
+        let allowed = options.max_queries.map(|queries| queries.saturating_sub(reserved));
         if allowed == Some(0) {
             return Err(Error::Input(
                 "--max-queries must be above --validate, whose queries it includes".into(),

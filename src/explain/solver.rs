@@ -33,11 +33,11 @@ pub struct Round {
     /// Each class, in the order of the configuration.
     pub solved: Vec<Solved>,
     /// The measure's view of the samples, unless it is plain accuracy.
-    pub task: Option<Task>,
+    pub(crate) task: Option<Task>,
     /// Whether its share of the time, or an interrupt, ended the solving of some class.
-    pub was_cut_short: bool,
+    pub(crate) was_cut_short: bool,
     /// What was left of the time limit after it.
-    pub time_left: Duration,
+    pub(crate) time_left: Duration,
 }
 
 impl Round {
@@ -61,7 +61,8 @@ impl<'a> Solver<'a> {
     /// Takes at most one of so many equal `parts` of the time that is left.
     pub fn solve(&mut self, mut samples: Samples, vocabulary: Vocabulary, parts: u32) -> Result<Round> {
         let config = self.context.config;
-        let (merged, mut task) = measure::merge(config, &mut samples, &vocabulary)?;
+        let (merged, mut task) =
+            measure::merge_until(config, &mut samples, &vocabulary, self.context.budget)?;
         let mut problems = Vec::new();
         if let Some((last, others)) = config.classes.split_last() {
             problems.extend(others.iter().map(|limits| config.problem(&merged, limits)));

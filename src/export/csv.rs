@@ -44,7 +44,7 @@ pub(super) fn table(report: &Report, point: &Point) -> Result<Vec<u8>> {
 
 /// A spreadsheet runs a field that starts like a formula, unless an apostrophe comes first. Some split
 /// fields at semicolons, whatever the quotes, so the same goes for what follows one.
-fn inert(text: &str) -> String {
+pub(super) fn inert(text: &str) -> String {
     let guarded = |part: &str| {
         let starts_formula =
             part.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);

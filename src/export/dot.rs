@@ -1,23 +1,41 @@
 //! A model as a Graphviz graph.
 
-use paretree_model::{Graph, Model, NodeId, Rules, Target};
+use paretree_model::{Class, Graph, Model, NodeId, Rules, Target};
 
 use crate::render::{Palette, Words, put, terminal};
 use crate::report::{Leaf, Place, Point, Report, edges};
 
 pub(super) fn graph(report: &Report, point: &Point) -> String {
-    let mut dot = Dot { words: Words(report), palette: Palette::new(report), point, out: String::new() };
-    match &point.model {
-        _ if point.size == 0 => dot.leaf("answer", &point.leaves[0]),
-        Model::Tree(graph) | Model::Diagram(graph) => dot.graph(graph),
-        Model::List(rules) | Model::Set(rules) => dot.rules(rules),
-    }
     let font = "fontname=\"Helvetica\"";
     format!(
         "// {}\ndigraph model {{\n  node [shape=box, {font}];\n  edge [{font}];\n{}}}\n",
         Words::title(point),
-        dot.out
+        statements(report, point, String::new())
     )
+}
+
+/// The names of its nodes all start with `prefix`.
+fn statements(report: &Report, point: &Point, prefix: String) -> String {
+    let mut dot =
+        Dot { words: Words(report), palette: Palette::new(report), point, prefix, out: String::new() };
+    match &point.model {
+        _ if point.size == 0 => dot.leaf("answer", &point.leaves[0]),
+        Model::Tree(graph) | Model::Diagram(graph) => dot.graph(graph),
+        Model::List(rules) | Model::Set(rules) => dot.rules(rules),
+        Model::Ensemble(ensemble) => {
+            put!(
+                &mut dot.out,
+                "  label=\"{}\";\n  fontname=\"Helvetica\";\n",
+                literal(&Words::vote(ensemble))
+            );
+            dot.out.push_str(if point.model.class() == Class::Set { "  rankdir=LR;\n" } else { "" });
+            for (at, member) in point.members().enumerate() {
+                let (name, own) = (Words::member(at), statements(report, &member, format!("member{at}_")));
+                put!(&mut dot.out, "  subgraph cluster{at} {{\n  label=\"{name}\";\n{own}  }}\n");
+            }
+        }
+    }
+    dot.out
 }
 
 /// The inside of a quoted label, where Graphviz reads backslashes and HTML entities.
@@ -29,19 +47,21 @@ struct Dot<'a> {
     words: Words<'a>,
     palette: Palette<'a>,
     point: &'a Point,
+    prefix: String,
     out: String,
 }
 
 impl Dot<'_> {
     fn test(&mut self, name: &str, text: &str) {
-        put!(&mut self.out, "  {name} [label=\"{}\"];\n", literal(text));
+        put!(&mut self.out, "  {}{name} [label=\"{}\"];\n", self.prefix, literal(text));
     }
 
     fn leaf(&mut self, name: &str, leaf: &Leaf) {
         let ([share, agreement], colour) = (self.words.support(leaf), self.palette.colour(&leaf.label));
         put!(
             &mut self.out,
-            "  {name} [label=\"{}\\n{share}\\n{agreement}\", style=\"rounded,filled\", color=\"{}\", fillcolor=\"{}\"];\n",
+            "  {}{name} [label=\"{}\\n{share}\\n{agreement}\", style=\"rounded,filled\", color=\"{}\", fillcolor=\"{}\"];\n",
+            self.prefix,
             literal(&leaf.label),
             colour.strong,
             colour.tint
@@ -49,7 +69,7 @@ impl Dot<'_> {
     }
 
     fn edge(&mut self, from: &str, to: &str, text: &str) {
-        put!(&mut self.out, "  {from} -> {to} [label=\"{}\"];\n", literal(text));
+        put!(&mut self.out, "  {0}{from} -> {0}{to} [label=\"{1}\"];\n", self.prefix, literal(text));
     }
 
     fn graph(&mut self, graph: &Graph<String>) {

@@ -55,7 +55,7 @@ pub(super) fn section(report: &Report, front: &ClassFront, point: &Point) -> Str
     std::mem::take(out)
 }
 
-fn table(rows: &[Vec<String>]) -> String {
+pub(super) fn table(rows: &[Vec<String>]) -> String {
     let mut lines = rows
         .iter()
         .map(|row| format!("| {} |\n", row.iter().map(|cell| literal(cell)).format(" | ")))
@@ -65,7 +65,7 @@ fn table(rows: &[Vec<String>]) -> String {
 }
 
 /// Text within a line, with all that could start markup, HTML or a formula escaped.
-fn literal(text: &str) -> String {
+pub(super) fn literal(text: &str) -> String {
     let out = &mut String::new();
     for char in terminal(text).chars() {
         match char {

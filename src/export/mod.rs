@@ -1,5 +1,6 @@
 //! One model of a report as code, a picture or a table.
 
+mod controller;
 mod csv;
 mod dot;
 mod markdown;
@@ -38,7 +39,10 @@ pub enum Format {
 /// The content of the file for one point of a report's front.
 pub fn export(report: &Report, front: &ClassFront, point: &Point, format: Format) -> Result<Vec<u8>> {
     let program = || program::Program::new(report, point);
+    let controllers = render::Controllers::of(report);
     let text = match format {
+        Format::Csv if let Some(controllers) = controllers => return controller::csv(controllers, point),
+        Format::Markdown if let Some(controllers) = controllers => controller::markdown(controllers, point),
         Format::Python => python::module(&program()),
         Format::Rust => rust::module(&program()),
         Format::Sql => sql::query(&program())?,

@@ -47,6 +47,8 @@ pub(super) enum Outcome<'a> {
     Step(String),
     /// The outcome of the first check that holds, or else the last.
     First(Vec<(Check, Outcome<'a>)>, Box<Outcome<'a>>),
+    /// The commonest answer of these steps. Of equally common ones, the first among the labels.
+    Vote(Vec<String>, &'a [String]),
 }
 
 pub(super) enum Check {
@@ -89,8 +91,9 @@ impl<'a> Program<'a> {
             }
         }
         let usual = MISSING_WORDS.into_iter().chain(MISSING_NUMBER_WORDS).map(String::from);
-        let title =
-            format!("{}: {} on {} samples", Words::title(point), Words(report).score(point), report.samples);
+        let basis =
+            if report.control.is_some() { String::new() } else { format!(" on {} samples", report.samples) };
+        let title = format!("{}: {}{basis}", Words::title(point), Words(report).score(point));
         let mut program = Self {
             title: terminal(&format!("{title}. Written by paretree {}.", env!("CARGO_PKG_VERSION")))
                 .into_owned(),
@@ -107,11 +110,7 @@ impl<'a> Program<'a> {
             predicates: &report.predicates,
             missing: &reading.dialect.missing,
         };
-        (program.steps, program.body) = match &point.model {
-            Model::Tree(graph) | Model::Diagram(graph) => builder.graph(graph),
-            Model::List(rules) => (Vec::new(), builder.rules(rules, false)),
-            Model::Set(rules) => (Vec::new(), builder.rules(rules, true)),
-        };
+        (program.steps, program.body) = builder.model(&point.model, "");
         program
     }
 
@@ -152,13 +151,32 @@ struct Builder<'a, 'p> {
 }
 
 impl<'a> Builder<'a, '_> {
-    fn graph(&self, graph: &'a Graph<String>) -> (Vec<(String, Outcome<'a>)>, Outcome<'a>) {
+    /// Its steps, whose names start with `prefix`, and its body.
+    fn model(&self, model: &'a Model<String>, prefix: &str) -> (Vec<(String, Outcome<'a>)>, Outcome<'a>) {
+        match model {
+            Model::Tree(graph) | Model::Diagram(graph) => self.graph(graph, prefix),
+            Model::List(rules) => (Vec::new(), self.rules(rules, false)),
+            Model::Set(rules) => (Vec::new(), self.rules(rules, true)),
+            Model::Ensemble(ensemble) => {
+                let names =
+                    (1..=ensemble.members.len()).map(|number| format!("member_{number}")).collect_vec();
+                let mut steps = Vec::new();
+                for (member, name) in ensemble.members.iter().zip(&names) {
+                    let (own, body) = self.model(member, &format!("{name}_"));
+                    steps.extend(own.into_iter().chain([(name.clone(), body)]));
+                }
+                (steps, Outcome::Vote(names, &ensemble.ties))
+            }
+        }
+    }
+
+    fn graph(&self, graph: &'a Graph<String>, prefix: &str) -> (Vec<(String, Outcome<'a>)>, Outcome<'a>) {
         let (mut depths, shared) = (vec![0; graph.nodes.len()], Words::shared_nodes(graph));
         let mut names = BTreeMap::new();
         for (index, node) in graph.nodes.iter().enumerate() {
             if depths[index] == DEEPEST || shared.contains(&NodeId::new(index)) {
                 depths[index] = 0;
-                names.insert(NodeId::new(index), format!("step_{}", names.len() + 2));
+                names.insert(NodeId::new(index), format!("{prefix}step_{}", names.len() + 2));
             }
             node.children().for_each(|child| depths[child.index()] = depths[index] + 1);
         }

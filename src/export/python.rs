@@ -85,6 +85,11 @@ fn outcome(out: &mut String, part: &Outcome, indent: usize) {
         Outcome::Label(label) => put!(out, "{:indent$}return {}\n", "", Python::text(label)),
         Outcome::Number(number) => put!(out, "{:indent$}return {number}\n", ""),
         Outcome::Step(name) => put!(out, "{:indent$}return {name}()\n", ""),
+        Outcome::Vote(members, ties) => {
+            put!(out, "{:indent$}votes = [{}()]\n", "", members.join("(), "));
+            put!(out, "{:indent$}# Of labels with equal votes, the first wins.\n", "");
+            put!(out, "{:indent$}return max([{}], key=votes.count)\n", "", Python::texts(ties));
+        }
         Outcome::First(cases, otherwise) => {
             for (check, then) in cases {
                 put!(out, "{:indent$}if {}:\n", "", Python::check(check));

@@ -111,6 +111,15 @@ fn outcome(out: &mut String, part: &Outcome, indent: usize) {
         Outcome::Label(label) => put!(out, "{:indent$}{}\n", "", Rust::text(label)),
         Outcome::Number(number) => put!(out, "{:indent$}{number}\n", ""),
         Outcome::Step(name) => put!(out, "{:indent$}{name}()\n", ""),
+        Outcome::Vote(members, ties) => {
+            let lines = [
+                &format!("let votes = [{}()];", members.join("(), ")),
+                "let against = |label: &&str| votes.iter().filter(|vote| *vote != label).count();",
+                "// Of labels with equal votes, the first wins.",
+                &format!("[{}].iter().copied().min_by_key(against).unwrap_or_default()", Rust::texts(ties)),
+            ];
+            lines.iter().for_each(|line| put!(out, "{:indent$}{line}\n", ""));
+        }
         Outcome::First(cases, otherwise) => {
             put!(out, "{:indent$}", "");
             for (check, then) in cases {

@@ -81,6 +81,16 @@ fn outcome(part: &Outcome, indent: usize) -> String {
     match part {
         Outcome::Label(label) => Sql::text(label),
         Outcome::Number(text) | Outcome::Step(text) => text.clone(),
+        Outcome::Vote(members, ties) => {
+            let votes =
+                |answer: &String| members.iter().map(|member| format!("({member} = {answer})")).join(" + ");
+            let most = members.iter().map(votes).join(&format!(",\n{:indent$}    ", ""));
+            let out = &mut format!("CASE MAX(\n{0:indent$}    {most}\n{0:indent$}  )\n", "");
+            for label in ties.iter().map(|label| Sql::text(label)) {
+                put!(out, "{:indent$}  WHEN {} THEN {label}\n", "", votes(&label));
+            }
+            format!("{out}{:indent$}END", "")
+        }
         Outcome::First(cases, otherwise) => {
             let out = &mut String::from("CASE\n");
             for (check, then) in cases {
@@ -104,8 +114,10 @@ impl Syntax for Sql {
         for character in text.chars() {
             match character {
                 '\'' => quoted.push_str("''"),
-                // A terminal would obey it.
-                _ if character.is_control() => put!(&mut quoted, "' || char({}) || '", u32::from(character)),
+                // A terminal would obey it, and to some other databases a backslash escapes the closing quote.
+                _ if character.is_control() || character == '\\' => {
+                    put!(&mut quoted, "' || char({}) || '", u32::from(character))
+                }
                 _ => quoted.push(character),
             }
         }

@@ -52,6 +52,7 @@ impl Judge {
             Measure::F1 => {
                 Rule::F1(prices()?, u32::from(samples.labels.names.first() != scoring.positive.as_ref()))
             }
+            Measure::Steps => return Err(crate::Error::Input("only a simulator can count steps".into())),
             Measure::LeafAccuracy => Rule::WorstLeaf,
             Measure::SquaredError => Rule::Squares(targets(samples)?),
             Measure::Survival => Rule::Deviance(Times::new(

@@ -11,6 +11,7 @@ mod leaf_accuracy;
 mod parity;
 mod regression;
 mod rescore;
+mod rounding;
 mod scoring;
 mod survival;
 mod test_cost;
@@ -58,17 +59,35 @@ pub(crate) fn merge(
     samples: &mut Samples,
     vocabulary: &Vocabulary,
 ) -> Result<(Merged, Option<Task>)> {
+    merge_until(config, samples, vocabulary, &model::Budget::unlimited())
+}
+
+/// Like [`merge`], but a large table is given up once the budget is interrupted.
+pub(crate) fn merge_until(
+    config: &Config,
+    samples: &mut Samples,
+    vocabulary: &Vocabulary,
+    budget: &model::Budget,
+) -> Result<(Merged, Option<Task>)> {
     if config.measure.is_plain() {
-        return Ok((vocabulary.merge(samples)?, None));
+        return Ok((vocabulary.merge_until(samples, budget)?, None));
     }
     let (measure, mut scoring) = (config.measure.kind(), scoring::settle(config, samples)?);
     let judge = Judge::new(measure, &scoring, samples)?;
     scoring.whole = judge.whole;
-    let mut merged = vocabulary.merge(samples)?;
+    scoring.group_rates = judge.members.as_ref().map(|members| parity::rates(members, &samples.labels.codes));
+    let mut merged = vocabulary.merge_until(samples, budget)?;
     let (cell_of_row, count) = (&merged.cell_of_row, merged.cells.len());
     match &judge.rule {
         Rule::Errors(prices) | Rule::F1(prices, _) => {
-            merged.cells = prices.cells(measure, samples, cell_of_row)?
+            merged.cells = match prices.exact_cells(measure, samples, cell_of_row) {
+                Some(cells) => cells,
+                None => {
+                    check_rounding_is_allowed(config)?;
+                    scoring.tolerance = Some(rounding::tolerance(samples.inputs.rows));
+                    prices.rounded_cells(samples, cell_of_row)?
+                }
+            }
         }
         Rule::WorstLeaf => {}
         Rule::Squares(_) | Rule::Deviance(_) => {
@@ -101,6 +120,20 @@ pub(crate) fn merge(
     Ok((merged, Some(task)))
 }
 
+fn check_rounding_is_allowed(config: &Config) -> Result<()> {
+    let needs = [
+        (config.output.certify, "--certify"),
+        (config.measure.group.is_some(), "--group"),
+        (config.measure.kind() == Measure::F1, "--measure f1"),
+    ];
+    needs.iter().find(|need| need.0).map_or(Ok(()), |(_, option)| {
+        Err(Error::Input(format!(
+            "{option} needs losses that can be counted exactly, and as integers these add up to more than 2^57. \
+             Round the weights to a few decimals; for balanced accuracy, give rounded --label-weights"
+        )))
+    })
+}
+
 impl Task {
     /// Shows the engines' form of the measure to `work`; none where the cells say it all.
     fn with_engine<T>(&self, work: impl FnOnce(Option<engine::Measure>) -> T) -> T {
@@ -128,9 +161,13 @@ impl Task {
     /// The front of one class.
     pub(crate) fn explore(&self, setting: Setting, plain: Explorer) -> Result<Front> {
         let options = &Options { max_loss: self.max_ticks, ..setting.options.clone() };
-        self.with_engine(|measure| match measure {
+        let front = self.with_engine(|measure| match measure {
             Some(measure) => Ok(measure.explore(Setting { options, ..setting })?),
             None => plain(setting.problem, options, setting.budget),
+        })?;
+        Ok(match self.scoring.tolerance {
+            Some(_) => rounding::without_ties(&front, setting.problem, setting.budget),
+            None => front,
         })
     }
 

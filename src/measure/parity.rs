@@ -53,10 +53,22 @@ pub(super) fn by_cell(members: &[Branch], cell_of_row: &[u32], cells: usize) -> 
 }
 
 pub(super) fn disparity(members: &[Branch], answers: &[u32]) -> f64 {
+    let (chosen, all) = counts(members, answers);
+    (chosen[0] * all[1]).abs_diff(chosen[1] * all[0]) as f64 / (all[0] * all[1]) as f64
+}
+
+/// The share of each group that gets label 1.
+pub(super) fn rates(members: &[Branch], answers: &[u32]) -> [f64; 2] {
+    let (chosen, all) = counts(members, answers);
+    [0, 1].map(|group| chosen[group] as f64 / all[group] as f64)
+}
+
+/// In each group, the samples that get label 1, and all.
+fn counts(members: &[Branch], answers: &[u32]) -> ([u64; 2], [u64; 2]) {
     let (mut all, mut chosen) = ([0u64; 2], [0u64; 2]);
     for (&group, &answer) in members.iter().zip(answers) {
         all[usize::from(group > 0)] += 1;
         chosen[usize::from(group > 0)] += u64::from(answer == 1);
     }
-    (chosen[0] * all[1]).abs_diff(chosen[1] * all[0]) as f64 / (all[0] * all[1]) as f64
+    (chosen, all)
 }

@@ -1,6 +1,6 @@
 //! Squared error, with a constant or a line over one column in each leaf.
 
-use paretree_engines::measures::Regression;
+use paretree_engines::measures::{DAMPING, NORM, Regression, moments};
 
 use crate::Result;
 use crate::report::{Fit, Trend};
@@ -8,9 +8,7 @@ use crate::spec::{Config, Leaves};
 use crate::table::{Table, Values};
 
 /// The engine rounds a column to this share of its norm.
-const GRAIN: f64 = 1.0 / (1u64 << 30) as f64;
-/// The engine adds this share of a column's spread to its spread in a leaf.
-const DAMPING: f64 = 1.0 / (1u64 << 26) as f64;
+const GRAIN: f64 = 1.0 / NORM;
 
 /// The columns that a leaf's line may use.
 #[derive(Clone, Debug, Default)]
@@ -21,7 +19,7 @@ pub(super) struct Regressors {
 }
 
 impl Regressors {
-    /// For linear leaves, the numeric columns that vary and have no missing value.
+    /// For linear leaves, the numeric columns that vary.
     pub fn new(config: &Config, table: &Table) -> Self {
         let mut regressors = Self::default();
         let is_offered = |name: &String| {
@@ -71,9 +69,7 @@ impl Regressors {
 
 /// The sum of squares around the mean.
 pub(super) fn spread(values: &[f64]) -> f64 {
-    let first = values.first().copied().unwrap_or(0.0);
-    let mean = first + values.iter().map(|value| value - first).sum::<f64>() / values.len().max(1) as f64;
-    values.iter().map(|value| (value - mean).powi(2)).sum()
+    moments(values).1
 }
 
 pub(super) fn loss(targets: &[f64], answers: &[f64]) -> f64 {

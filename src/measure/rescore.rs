@@ -47,7 +47,7 @@ impl Task {
                 set_fits(point, &fits, branches);
                 ROUNDED * whole.max(rows)
             }
-            _ => whole * EXACT.max(rows * f64::EPSILON),
+            _ => whole * EXACT.max(2.0 * rows * f64::EPSILON),
         };
         let verdict = self.judge.judge(point, samples, predicates, branches)?;
         let claimed = if point.role == Role::Hybrid { ticks as f64 / rows } else { self.loss(ticks).0 };
@@ -85,7 +85,7 @@ fn set_fits(point: &mut Point, fits: &[Fit], branches: &Branches) {
     let model: Model<String> = point.model.map(|id| id, |_| next.next().expect("each leaf has a fit"));
     let leaf = |(at, label): (_, &str)| {
         let fit = labels.iter().position(|own| own == label).map(|index| fits[index].clone());
-        Leaf { at, label: label.to_owned(), samples: 0, agreeing: 0, fit }
+        Leaf { member: None, at, label: label.to_owned(), samples: 0, agreeing: 0, fit }
     };
     point.leaves = places(&model).into_iter().map(leaf).collect();
     branches

@@ -5,9 +5,10 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use paretree_model::{Cells, Label};
+use paretree_model::{Cells, Label, Loss};
 
 use super::fraction::{READINGS, in_proportion, integers};
+use super::rounding;
 use crate::report::{Measure, Scoring};
 use crate::table::{Samples, Table, quoted};
 use crate::{Error, Result};
@@ -61,6 +62,33 @@ impl<T: Copy + Default + PartialOrd + std::ops::AddAssign> Prices<T> {
             .for_each(|(&weight, &code)| totals[code as usize] += weight);
         totals
     }
+
+    /// `ticks` gives the loss of a row with its label, at a cost.
+    fn cells(
+        &self,
+        samples: &Samples,
+        cell_of_row: &[u32],
+        ticks: impl Fn(usize, usize, T) -> Loss,
+    ) -> Cells {
+        let codes = &samples.labels.codes;
+        let rows =
+            (0..codes.len()).sorted_unstable_by_key(|&row| (cell_of_row[row], codes[row])).collect_vec();
+        let mut cells = Cells::new(samples.labels.names.len());
+        for cell in rows.chunk_by(|&a, &b| cell_of_row[a] == cell_of_row[b]) {
+            let (mut whole, mut votes) = (0, BTreeMap::new());
+            for alike in cell.chunk_by(|&a, &b| codes[a] == codes[b]) {
+                let label = codes[alike[0]] as usize;
+                let lost = |cost| alike.iter().map(|&row| ticks(row, label, cost)).sum::<Loss>();
+                let (worst, listed) = (lost(self.worst(label)), self.of_answer[label].len());
+                whole += worst;
+                for answer in if listed == 0 { label..label + 1 } else { 0..listed } {
+                    *votes.entry(Label::new(answer)).or_insert(0) += worst - lost(self.cost(label, answer));
+                }
+            }
+            cells.push(cell.len() as u64, whole, &Vec::from_iter(votes));
+        }
+        cells
+    }
 }
 
 impl Prices {
@@ -104,19 +132,39 @@ impl Prices {
         lost.iter().zip(&self.of_label).map(|(lost, weight)| lost * weight).sum()
     }
 
-    /// Cells whose integer losses are in exact proportion to these.
-    pub fn cells(&self, measure: Measure, samples: &Samples, cell_of_row: &[u32]) -> Result<Cells> {
+    /// Cells whose integer losses are in exact proportion to these, if such integers fit.
+    pub fn exact_cells(&self, measure: Measure, samples: &Samples, cell_of_row: &[u32]) -> Option<Cells> {
         let is_balanced = measure == Measure::BalancedAccuracy;
-        let exact = READINGS.into_iter().find_map(|digits| self.exact(digits, is_balanced, samples));
-        exact.map(|exact| exact.cells(samples, cell_of_row)).ok_or_else(|| {
-            Error::Input(if is_balanced {
-                "balanced accuracy cannot be counted exactly here: the least common multiple of the labels' totals \
-                 passes 2^57. Give rounded weights yourself, with --label-weights in place of --measure"
-            } else {
-                "these weights cannot be counted exactly: as integers they add up to more than 2^57. Round them, \
-                 for instance to six decimals"
-            }.into())
-        })
+        let exact = READINGS.into_iter().find_map(|digits| self.exact(digits, is_balanced, samples))?;
+        let ticks =
+            |row: usize, label: usize, cost| (exact.of_row[row] * exact.of_label[label] * cost) as Loss;
+        Some(exact.cells(samples, cell_of_row, ticks))
+    }
+
+    /// Cells with each sample's losses rounded down, unless that would lose a sample.
+    pub fn rounded_cells(&self, samples: &Samples, cell_of_row: &[u32]) -> Result<Cells> {
+        let whole = self.whole(samples);
+        let ticks = |row: usize, label: usize, cost| {
+            self.of_row[row] * self.of_label[label] * cost / whole * rounding::WHOLE
+        };
+        let least_cost = |costs: &Vec<f64>| {
+            costs.iter().copied().filter(|&cost| cost > 0.0).reduce(f64::min).unwrap_or(self.of_error)
+        };
+        let least_costs = self.of_answer.iter().map(least_cost).collect_vec();
+        let is_lost = |&(row, &label): &(usize, &u32)| {
+            let label = label as usize;
+            let counts = self.of_row[row] > 0.0 && self.of_label[label] > 0.0;
+            counts && !(rounding::LIGHTEST..f64::INFINITY).contains(&ticks(row, label, least_costs[label]))
+        };
+        match samples.labels.codes.iter().enumerate().find(is_lost) {
+            Some((row, _)) => Err(Error::Input(format!(
+                "the weights differ too much in size: an error in row {} counts for less than {:.0e} of all errors. \
+                 Set the least weights to 0, or raise them",
+                row + 1,
+                rounding::LIGHTEST / rounding::WHOLE
+            ))),
+            None => Ok(self.cells(samples, cell_of_row, |row, label, cost| ticks(row, label, cost) as Loss)),
+        }
     }
 
     fn exact(&self, digits: usize, is_balanced: bool, samples: &Samples) -> Option<Prices<u128>> {
@@ -139,29 +187,5 @@ impl Prices {
             sum.checked_add(total.checked_mul(exact.of_label[label])?.checked_mul(exact.worst(label))?)
         })?;
         (whole <= MOST).then_some(exact)
-    }
-}
-
-impl Prices<u128> {
-    fn cells(&self, samples: &Samples, cell_of_row: &[u32]) -> Cells {
-        let codes = &samples.labels.codes;
-        let rows =
-            (0..codes.len()).sorted_unstable_by_key(|&row| (cell_of_row[row], codes[row])).collect_vec();
-        let mut cells = Cells::new(samples.labels.names.len());
-        for cell in rows.chunk_by(|&a, &b| cell_of_row[a] == cell_of_row[b]) {
-            let (mut whole, mut votes) = (0, BTreeMap::new());
-            for alike in cell.chunk_by(|&a, &b| codes[a] == codes[b]) {
-                let label = codes[alike[0]] as usize;
-                let weight = alike.iter().map(|&row| self.of_row[row]).sum::<u128>() * self.of_label[label];
-                let (worst, listed) = (self.worst(label), self.of_answer[label].len());
-                whole += (weight * worst) as u64;
-                for answer in if listed == 0 { label..label + 1 } else { 0..listed } {
-                    *votes.entry(Label::new(answer)).or_insert(0) +=
-                        (weight * (worst - self.cost(label, answer))) as u64;
-                }
-            }
-            cells.push(cell.len() as u64, whole, &Vec::from_iter(votes));
-        }
-        cells
     }
 }

@@ -37,6 +37,9 @@ pub struct Guarantee {
     /// The claim covers only cost bounds from this one up, since cheaper models were not asked for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub from_cost: Option<u64>,
+    /// The claim leaves out the classes that have no model of the correctness that was asked for.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub only_reaching_classes: bool,
     /// The samples came from a file, so the claim assumes that its rows are independent draws.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub assumes_independent_rows: bool,
@@ -111,6 +114,11 @@ impl Claims {
 impl Guarantee {
     /// The claim in plain words.
     pub fn sentence(&self) -> String {
+        let left_out = " This leaves out each class that has no model of the correctness that was asked for.";
+        self.claim() + if self.only_reaching_classes { left_out } else { "" }
+    }
+
+    fn claim(&self) -> String {
         let dearer = self.from_cost.map(|cost| format!(" and of cost {cost} or more")).unwrap_or_default();
         let rival = format!("no model of the same class{dearer}, within this run’s predicates and limits,");
         let beats = |epsilon: f64| {
@@ -137,11 +145,12 @@ impl Guarantee {
 impl IntervalBasis {
     /// What the intervals mean, in plain words.
     pub fn sentence(&self) -> String {
+        let s = if self.samples == 1 { "" } else { "s" };
         let source = match self.source {
-            IntervalSource::Samples => "samples that chose the models",
-            IntervalSource::Validation => "fresh samples",
-            IntervalSource::Holdout => "rows that were held out",
-            IntervalSource::Test => "rows of the test file",
+            IntervalSource::Samples => format!("sample{s} that chose the models"),
+            IntervalSource::Validation => format!("fresh sample{s}"),
+            IntervalSource::Holdout => format!("held-out row{s}"),
+            IntervalSource::Test => format!("row{s} of the test file"),
         };
         format!(
             "With {} confidence, all the intervals hold the true correctness; they come from the {} {source}.",

@@ -1,11 +1,12 @@
 //! Upper bounds on the number of models, in logarithms.
 //!
-//! Each class is counted by its syntax, which counts every function at least once. For trees, lists and
-//! sets, a series F(x) gives each model the weight x^size. For any x in (0, 1], every model of size at
+//! Each class is counted by its syntax, which counts every function at least once. For trees, lists, sets
+//! and ensembles, a series F(x) gives each model the weight x^size. For any x in (0, 1], every model of size at
 //! most s weighs at least x^s, so there are at most F(x) / x^s of them. Any x is sound; we search for
 //! the best.
 
 use paretree_model::{Class, Cost, Count, Limits};
+use statrs::function::factorial::ln_factorial;
 
 /// Predicates that are alike for counting.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,14 +40,32 @@ pub fn ln_models(tests: &[Tests], labels: usize, limits: &Limits) -> f64 {
     }
     let within_size =
         |series: &dyn Fn(f64) -> f64| least(|ln_x| series(ln_x) - f64::from(limits.max_size) * ln_x);
-    match limits.class {
-        Class::Tree => within_size(&|ln_x| ln_trees(&tests, labels, limits.depth(), ln_x)),
+    let single = |ln_x| match limits.class {
+        Class::Tree => ln_trees(&tests, labels, limits.depth(), ln_x),
         // A diagram unfolds into a tree of the same depth.
-        Class::Diagram => {
-            ln_diagrams(&tests, labels, limits.max_size).min(ln_trees(&tests, labels, limits.depth(), 0.0))
+        Class::Diagram => ln_diagrams(&tests, labels, limits.max_size, ln_x).min(ln_trees(
+            &tests,
+            labels,
+            limits.depth(),
+            0.0,
+        )),
+        Class::List | Class::Set => ln_rules(&tests, labels, &limits, ln_x),
+    };
+    match limits.class {
+        _ if limits.ensemble > 1 => {
+            let ln_orders = ln_tie_orders(&tests, labels, &limits);
+            within_size(&|ln_x| ln_orders + ln_choices(single(ln_x), limits.ensemble, true))
         }
-        Class::List | Class::Set => within_size(&|ln_x| ln_rules(&tests, labels, &limits, ln_x)),
+        Class::Diagram => single(0.0),
+        _ => within_size(&single),
     }
+}
+
+/// An ensemble is a sequence of members, and an order of the labels in their leaves.
+fn ln_tie_orders(tests: &[Tests], labels: f64, limits: &Limits) -> f64 {
+    let widest = tests.iter().map(|tests| tests.arity).max().unwrap_or(2);
+    let leaves = f64::from(limits.max_size) * f64::from(widest - 1) + f64::from(limits.ensemble);
+    ln_factorial(labels.min(leaves) as u64)
 }
 
 /// A tree is a label, or a test with a shallower tree under each branch.
@@ -55,10 +74,10 @@ fn ln_trees(tests: &[Tests], labels: f64, depth: u32, ln_x: f64) -> f64 {
 }
 
 /// In topological order, each branch of a node leads to a label or to one of the later nodes.
-fn ln_diagrams(tests: &[Tests], labels: f64, size: u32) -> f64 {
+fn ln_diagrams(tests: &[Tests], labels: f64, size: u32, ln_x: f64) -> f64 {
     let (mut exactly, mut all) = (0.0, labels.ln());
     for later in 0..size {
-        exactly += ln_nodes(tests, (labels + f64::from(later)).ln());
+        exactly += ln_x + ln_nodes(tests, (labels + f64::from(later)).ln());
         all = ln_add(all, exactly);
     }
     all

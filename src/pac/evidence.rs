@@ -68,8 +68,12 @@ impl Evidence<'_> {
 
     /// The least cost from which every class that reaches the wanted correctness does so, if any does.
     pub(super) fn first_wanted_cost(&self) -> Option<Cost> {
-        let first = |front: &&Front| Some(front.points().iter().find(|point| self.is_wanted(point))?.cost);
-        self.fronts.iter().filter_map(first).max()
+        self.fronts.iter().filter_map(|front| self.first_wanted(front)).max()
+    }
+
+    /// Whether some class has no model of the wanted correctness.
+    pub(super) fn has_class_without_wanted(&self) -> bool {
+        self.fronts.iter().any(|front| self.first_wanted(front).is_none())
     }
 
     /// The largest share of the samples by which a wanted point may miss the best of its cost.
@@ -128,17 +132,24 @@ impl Evidence<'_> {
     }
 
     /// Each point that answers a wanted cost bound, with the lower bound at the highest cost that it answers.
+    ///
+    /// Once a class reaches the wanted correctness, nothing is claimed of those that do not. Their search
+    /// only ruled that correctness out, so the gap to their constant says nothing about the others.
     fn spans(&self) -> impl Iterator<Item = (&Point, Loss)> {
-        let from = self.first_wanted_cost().unwrap_or(0);
-        self.fronts.iter().flat_map(move |front| {
+        let first = self.first_wanted_cost();
+        let from = first.unwrap_or(0);
+        let is_claimed = move |front: &&&Front| first.is_none() || self.first_wanted(front).is_some();
+        self.fronts.iter().filter(is_claimed).flat_map(move |front| {
             let ends = front.points().iter().skip(1).map(|next| next.cost - 1).chain([Cost::MAX]);
             let spans = front.points().iter().zip(ends).filter(move |&(_, end)| end >= from);
             spans.map(|(point, end)| (point, front.lower_bound(end)))
         })
     }
 
-    fn is_wanted(&self, point: &Point) -> bool {
-        self.max_loss.is_none_or(|max_loss| point.loss <= max_loss)
+    /// The cost of the first point that has the wanted correctness.
+    fn first_wanted(&self, front: &Front) -> Option<Cost> {
+        let is_wanted = |point: &&Point| self.max_loss.is_none_or(|max_loss| point.loss <= max_loss);
+        Some(front.points().iter().find(is_wanted)?.cost)
     }
 }
 

@@ -154,7 +154,8 @@ impl Plan {
         if claim.epsilon < 1.0 {
             Ok(claim)
         } else {
-            Err(format!("{} samples are too few for so large a class of models", evidence.samples))
+            let samples = if evidence.samples == 1 { "sample is" } else { "samples are" };
+            Err(format!("{} {samples} too few for so large a class of models", evidence.samples))
         }
     }
 
@@ -230,6 +231,7 @@ pub fn exact_guarantee(evidence: &Evidence) -> Result<Guarantee, String> {
         ln_class_size: 0.0,
         agnostic_epsilon: None,
         from_cost: (from > 0).then_some(from),
+        only_reaching_classes: evidence.has_class_without_wanted(),
         assumes_independent_rows: false,
     })
 }

@@ -10,7 +10,7 @@ use std::sync::{Mutex, PoisonError};
 
 use itertools::Itertools;
 use paretree_engines::{Options, explore_part};
-use paretree_model::{Budget, Front, Part, PartFront, Problem};
+use paretree_model::{Budget, Front, Part, PartFront, Problem, lock};
 use serde::{Deserialize, Serialize};
 
 use super::to_json;
@@ -63,7 +63,7 @@ impl PartFile {
                 .filter_map(|file| file.search(&hash))
                 .for_each(|found| known.absorb(&found.front));
             let found = explore_part(problem, options, budget, part, &known)?;
-            searches.lock().unwrap_or_else(PoisonError::into_inner).push((hash, found.clone()));
+            lock(&searches).push((hash, found.clone()));
             Ok(found.front)
         };
         let outcome = job.explorer(&explorer).explain()?;

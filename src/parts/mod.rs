@@ -5,12 +5,12 @@
 mod call;
 pub mod file;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use paretree_engines::measures::Setting;
 use paretree_engines::{Engine, Options, explore, explore_part, merge};
-use paretree_model::{Budget, Front, Loss, Part, PartFront, Problem};
+use paretree_model::{Budget, Front, Loss, Part, PartFront, Problem, lock};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -80,7 +80,7 @@ impl Search {
     }
 
     fn lock(&self) -> MutexGuard<'_, (Front, Vec<PartFront>)> {
-        self.found.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.found)
     }
 }
 

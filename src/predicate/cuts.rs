@@ -4,11 +4,13 @@
 use std::cmp::Reverse;
 use std::str::FromStr;
 
+use paretree_model::Budget;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::spec::Scalar;
 use crate::table::Numbers;
+use crate::{Result, limits};
 
 /// How many thresholds a numeric column gets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -54,63 +56,111 @@ impl From<Cuts> for Scalar {
 
 /// The distinct values of a column in order, without the missing ones, and the rows with each.
 pub(super) struct Histogram {
-    values: Vec<f64>,
+    /// The values, as [`flip`] gives them.
+    keys: Vec<i64>,
     counts: Vec<u32>,
+    /// The number of values that are not missing.
+    pub rows: usize,
+}
+
+/// Integers sort faster than floats, and this map of a float's bits keeps the order. It is its own inverse.
+fn flip(bits: i64) -> i64 {
+    bits ^ ((bits >> 63) & i64::MAX)
+}
+
+fn key(number: f64) -> i64 {
+    flip((number + 0.0).to_bits() as i64)
 }
 
 impl Histogram {
-    pub fn new(numbers: &Numbers) -> Self {
-        if let Some(digits) = numbers.digits() {
-            return Self::of_digits(digits);
+    pub fn new(numbers: &Numbers, budget: &Budget) -> Result<Self> {
+        let Some(floats) = numbers.floats() else {
+            return Ok(Self::of_digits(numbers.digits().unwrap_or(&[])));
+        };
+        if let Some(histogram) = Self::of_small_integers(floats) {
+            return Ok(histogram);
         }
-        // Integers sort faster than floats, and this map keeps the order. It is its own inverse.
-        let flip = |bits: i64| bits ^ ((bits >> 63) & i64::MAX);
-        let mut keys = Vec::with_capacity(numbers.len());
-        keys.extend(
-            numbers.iter().filter(|n| !n.is_nan()).map(|number| flip((number + 0.0).to_bits() as i64)),
-        );
-        keys.sort_unstable();
-        let counts = keys.chunk_by(i64::eq).map(|run| run.len() as u32).collect();
-        keys.dedup();
-        Self { values: keys.into_iter().map(|key| f64::from_bits(flip(key) as u64)).collect(), counts }
+        let mut keys: Vec<i64> =
+            floats.iter().map(|&number| if number.is_nan() { i64::MAX } else { key(number) }).collect();
+        sort(&mut keys, budget)?;
+        let rows = keys.partition_point(|&key| key < i64::MAX);
+        // No branch, since repeats come at random.
+        let (mut counts, mut distinct, mut run, mut before) = (vec![0; rows], 0, 0, i64::MAX);
+        for row in 0..rows {
+            let is_new = keys[row] != before;
+            (before, distinct) = (keys[row], distinct + usize::from(is_new));
+            run = std::hint::select_unpredictable(is_new, 1, run + 1);
+            (keys[distinct - 1], counts[distinct - 1]) = (before, run);
+        }
+        keys.truncate(distinct);
+        counts.truncate(distinct);
+        Ok(Self { keys, counts, rows })
     }
 
     fn of_digits(digits: &[u8]) -> Self {
         let highest = digits.iter().fold(0, |most, &digit| digit.max(most));
-        let counted =
-            (0..=highest).map(|digit| (f64::from(digit), memchr::memchr_iter(digit, digits).count() as u32));
-        let (values, counts) = counted.filter(|&(_, count)| count > 0).unzip();
-        Self { values, counts }
+        Self::of_counts((0..=highest).map(|digit| memchr::memchr_iter(digit, digits).count() as u32))
     }
 
-    /// The number of values that are not missing.
-    pub fn rows(&self) -> usize {
-        self.counts.iter().map(|&count| count as usize).sum()
+    /// Ages, counts and days need no sorting.
+    fn of_small_integers(floats: &[f64]) -> Option<Self> {
+        let (most, mut counts) = ((4 * floats.len()).min(1 << 18), Vec::new());
+        for &number in floats.iter().filter(|number| !number.is_nan()) {
+            let integer = number as i32;
+            if f64::from(integer) != number || integer as usize >= most {
+                return None;
+            }
+            if counts.len() <= integer as usize {
+                counts.resize(integer as usize + 1, 0);
+            }
+            counts[integer as usize] += 1;
+        }
+        Some(Self::of_counts(counts.into_iter()))
+    }
+
+    /// From the number of zeros, of ones, and so on.
+    fn of_counts(counts: impl Iterator<Item = u32>) -> Self {
+        let counted = counts.zip(0u32..).filter(|&(count, _)| count > 0);
+        let (keys, counts): (_, Vec<u32>) = counted.map(|(count, value)| (key(value.into()), count)).unzip();
+        Self { keys, rows: counts.iter().map(|&count| count as usize).sum(), counts }
+    }
+
+    fn value(&self, at: usize) -> f64 {
+        f64::from_bits(flip(self.keys[at]) as u64)
     }
 
     /// A value that is on the larger side of every cut.
     pub fn median(&self) -> Option<f64> {
-        let (rows, mut so_far) = (self.rows(), 0);
+        let mut so_far = 0;
         let is_middle = |&count: &u32| {
             so_far += count as usize;
-            2 * so_far >= rows
+            2 * so_far >= self.rows
         };
-        self.counts.iter().position(is_middle).map(|at| self.values[at])
+        self.counts.iter().position(is_middle).map(|at| self.value(at))
+    }
+
+    /// The number of cuts that it would get.
+    fn count(&self, wanted: Cuts) -> usize {
+        let gaps = self.keys.len().saturating_sub(1);
+        if let Cuts::Quantiles(count) = wanted { gaps.min(count as usize) } else { gaps }
     }
 
     /// The cuts, ascending. For `dates`, each is the first day of its upper side.
-    pub fn cuts(&self, wanted: Cuts, dates: bool) -> Vec<f64> {
-        let gaps = self.values.len().saturating_sub(1);
-        let cut = |gap: usize| match dates {
-            true => Some(self.values[gap + 1]),
-            false => shortest_decimal(self.values[gap], self.values[gap + 1]),
+    pub fn cuts(&self, wanted: Cuts, dates: bool, budget: &Budget) -> Result<Vec<f64>> {
+        let cut = |&gap: &usize| match dates {
+            true => Some(self.value(gap + 1)),
+            false => shortest_decimal(self.value(gap), self.value(gap + 1)),
         };
-        match wanted {
-            Cuts::Quantiles(count) if (count as usize) < gaps => {
-                self.quantile_gaps(count.into()).into_iter().filter_map(cut).collect()
-            }
-            _ => (0..gaps).filter_map(cut).collect(),
+        let count = self.count(wanted);
+        let gaps =
+            if count + 1 < self.keys.len() { self.quantile_gaps(count as u64) } else { (0..count).collect() };
+        let mut cuts = Vec::with_capacity(count);
+        for gaps in gaps.chunks(1 << 17) {
+            // A cut takes as long as ten values.
+            limits::stop_if_interrupted(budget, 10 * count)?;
+            cuts.extend(gaps.iter().filter_map(cut));
         }
+        Ok(cuts)
     }
 
     /// Exactly `count` gaps, of more than that many.
@@ -118,38 +168,60 @@ impl Histogram {
     /// A gap weighs as much as the more frequent value beside it. Plain quantiles would pile up on a
     /// value that fills most of a column, so a gap that outweighs the step between quantiles is taken
     /// outright, and the other cuts divide the other gaps evenly.
-    fn quantile_gaps(&self, mut count: u64) -> Vec<usize> {
-        let gaps = 0..self.values.len() - 1;
-        let weight = |gap: usize| u64::from(self.counts[gap].max(self.counts[gap + 1]));
-        let mut total: u64 = gaps.clone().map(weight).sum();
-        let mut tied: Vec<usize> = gaps.clone().filter(|&gap| weight(gap) > 1).collect();
-        let order = |&gap: &usize| (Reverse(weight(gap)), gap);
-        if tied.len() as u64 > count {
-            tied.select_nth_unstable_by_key(count as usize, order);
-            tied.truncate(count as usize);
+    fn quantile_gaps(&self, count: u64) -> Vec<usize> {
+        let mut weights: Vec<u32> =
+            self.counts.iter().zip(&self.counts[1..]).map(|(a, b)| *a.max(b)).collect();
+        let mut gaps = heavy_gaps(&weights, count);
+        gaps.iter().for_each(|&gap| weights[gap] = 0);
+        let (total, count) = (sum(&weights), count - gaps.len() as u64);
+        let (mut rest, mut so_far) = (weights.iter().enumerate(), 0);
+        for next in 1..=count {
+            let needed = (next * total).div_ceil(count + 1);
+            let reached = rest.find(|&(_, &weight)| {
+                so_far += u64::from(weight);
+                so_far >= needed && weight > 0
+            });
+            gaps.extend(reached.map(|(gap, _)| gap));
         }
-        tied.sort_unstable_by_key(order);
-        let mut heavy = Vec::new();
-        for gap in tied {
-            if weight(gap) * (count + 1) <= total {
-                break;
-            }
-            heavy.push(gap);
-            (total, count) = (total - weight(gap), count - 1);
-        }
-        heavy.sort_unstable();
-
-        let (mut heavy, mut so_far, mut next) = (heavy.into_iter().peekable(), 0, 1);
-        let is_chosen = |gap: &usize| {
-            heavy.next_if_eq(gap).is_some() || {
-                so_far += weight(*gap);
-                let reached = next <= count && so_far * (count + 1) >= next * total;
-                next += u64::from(reached);
-                reached
-            }
-        };
-        gaps.filter(is_chosen).collect()
+        gaps.sort_unstable();
+        gaps
     }
+}
+
+fn sum(weights: &[u32]) -> u64 {
+    weights.iter().map(|&weight| u64::from(weight)).sum()
+}
+
+/// From the heaviest down, the gaps that outweigh the step between the quantiles that are left.
+fn heavy_gaps(weights: &[u32], mut count: u64) -> Vec<usize> {
+    let (mut total, heaviest) = (sum(weights), weights.iter().copied().fold(0, u32::max));
+    if u64::from(heaviest) * (count + 1) <= total {
+        return Vec::new();
+    }
+    let mut tied: Vec<usize> = (0..weights.len()).filter(|&gap| weights[gap] > 1).collect();
+    let order = |&gap: &usize| (Reverse(weights[gap]), gap);
+    if tied.len() as u64 > count {
+        tied.select_nth_unstable_by_key(count as usize, order);
+        tied.truncate(count as usize);
+    }
+    tied.sort_unstable_by_key(order);
+    let is_heavy = |&gap: &usize| {
+        let outweighs = u64::from(weights[gap]) * (count + 1) > total;
+        (total, count) = (total - u64::from(weights[gap]), count - 1);
+        outweighs
+    };
+    tied.into_iter().take_while(is_heavy).collect()
+}
+
+/// Sorts in parts, between which Ctrl-C is noticed.
+fn sort(keys: &mut [i64], budget: &Budget) -> Result<()> {
+    limits::stop_if_interrupted(budget, 2 * keys.len())?;
+    if keys.len() < limits::QUICK_VALUES {
+        keys.sort_unstable();
+        return Ok(());
+    }
+    let (below, _, above) = keys.select_nth_unstable(keys.len() / 2);
+    sort(below, budget).and_then(|()| sort(above, budget))
 }
 
 /// The roundest finite decimal above `low` and at most `high`; of several, the nearest to the middle.

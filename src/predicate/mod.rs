@@ -6,6 +6,7 @@
 mod cuts;
 mod declared;
 mod expression;
+mod grid;
 mod merge;
 mod refine;
 mod route;

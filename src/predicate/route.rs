@@ -6,9 +6,10 @@ use std::ops::Range;
 use paretree_model::Branch;
 use rustc_hash::FxHashMap;
 
+use super::grid::Grid;
 use super::{Predicate, Test, fault_in};
 use crate::Result;
-use crate::table::{ColumnType, Table, Values, composed, iso_date};
+use crate::table::{ColumnType, Dictionary, Table, Values, composed, iso_date};
 
 /// What a predicate makes of a table.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -63,7 +64,7 @@ pub(super) struct Router<'a> {
     values: Cow<'a, Values>,
     otherwise: Branch,
     /// For cuts.
-    cuts: Option<&'a [f64]>,
+    cuts: Option<Grid<'a>>,
     /// For groups of categories: the group of each of the column's names.
     of_name: Vec<Option<Branch>>,
     /// For groups of numbers: the group of each number's bits.
@@ -75,8 +76,10 @@ impl<'a> Router<'a> {
         let (mut cuts, mut of_name, mut of_number) = (None, Vec::new(), FxHashMap::default());
         let wants_dates = predicate.kind == Some(ColumnType::Date);
         match (&predicate.test, &*values) {
-            (Test::Cuts(own), Values::Numbers(_)) if !wants_dates => cuts = Some(&own[..]),
-            (Test::Cuts(own), Values::Dates(_)) if wants_dates => cuts = Some(&own[..]),
+            (Test::Cuts(own), Values::Numbers(numbers)) if !wants_dates => {
+                cuts = Some(Grid::new(own, numbers))
+            }
+            (Test::Cuts(own), Values::Dates(days)) if wants_dates => cuts = Some(Grid::new(own, days)),
             (Test::Cuts(_), other) => {
                 let wanted = predicate.kind.unwrap_or(ColumnType::Number).plural();
                 let fault = format!("its cuts are {wanted}, but the column holds {}", other.kind().plural());
@@ -84,11 +87,15 @@ impl<'a> Router<'a> {
             }
             (Test::Groups(groups), Values::Categories(texts) | Values::Booleans(texts)) => {
                 let any_case = predicate.kind == Some(ColumnType::Boolean);
-                let key =
-                    |text: &str| if any_case { text.to_lowercase() } else { composed(text).into_owned() };
-                let known: FxHashMap<_, _> =
-                    members(groups).map(|(text, group)| (key(text), group)).collect();
-                of_name = texts.names.iter().map(|name| known.get(&key(name)).copied()).collect();
+                let (mut known, mut of_code) = (Dictionary::default(), Vec::new());
+                let mut code = |text| known.code(key(text, any_case).as_bytes()) as usize;
+                for (text, group) in members(groups) {
+                    let code = code(text);
+                    of_code.resize(of_code.len().max(code + 1), group);
+                    of_code[code] = group;
+                }
+                // A name in no group gets a new code, past those of the groups.
+                of_name = texts.names.iter().map(|name| of_code.get(code(name)).copied()).collect();
             }
             (Test::Groups(groups), Values::Numbers(_) | Values::Dates(_)) => {
                 let number = |text: &str| iso_date(text).or_else(|| text.parse().ok());
@@ -120,16 +127,19 @@ impl<'a> Router<'a> {
                         .zip(&digits[rows])
                         .for_each(|(slot, &digit)| put(slot, of_digit[digit as usize % 16]));
                 }
-                None => slots.zip(rows).for_each(|(slot, row)| put(slot, self.branch(numbers.get(row)))),
+                None => {
+                    let floats = &numbers.floats().unwrap_or(&[])[rows];
+                    slots.zip(floats).for_each(|(slot, &number)| put(slot, self.branch(number)));
+                }
             },
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn branch(&self, number: f64) -> Branch {
-        match self.cuts {
+        match &self.cuts {
             _ if number.is_nan() => self.otherwise,
-            Some(cuts) => cuts.partition_point(|&cut| cut <= number) as Branch,
+            Some(cuts) => cuts.branch(number),
             None => self.of_number.get(&bits(number)).copied().unwrap_or(self.otherwise),
         }
     }
@@ -146,6 +156,11 @@ impl<'a> Router<'a> {
                 .count(),
         }
     }
+}
+
+/// What is equal for texts that match.
+fn key(text: &str, any_case: bool) -> Cow<'_, str> {
+    if any_case { text.to_lowercase().into() } else { composed(text) }
 }
 
 fn members(groups: &[Vec<String>]) -> impl Iterator<Item = (&str, Branch)> {

@@ -3,7 +3,10 @@
 //! Each feature of the engines has a *ladder*: one many-way predicate whose branch is the feature's level.
 //! A threshold or equality test is a coarser view of its ladder, and is spelled out only when asked for.
 
-use paretree_model::{Branch, Cost, FeatureKind, PredicateId};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use paretree_model::{Branch, Budget, Cost, FeatureKind, PredicateId};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
@@ -49,6 +52,11 @@ pub(crate) struct Ladder {
 impl Vocabulary {
     /// Settles the wishes against inputs. It sees no label, so it can be chosen before any query.
     pub fn choose(inputs: &Table, wishes: &Wishes) -> Result<Self> {
+        Self::choose_until(inputs, wishes, &Budget::unlimited())
+    }
+
+    /// Like [`Self::choose`], but a large table is given up once the budget is interrupted.
+    pub fn choose_until(inputs: &Table, wishes: &Wishes, budget: &Budget) -> Result<Self> {
         if let Some(name) = wishes.derived.keys().find(|name| inputs.columns.iter().any(|c| c.name == **name))
         {
             return Err(Error::Input(format!("the derived feature {} has a column's name", quoted(name))));
@@ -56,7 +64,21 @@ impl Vocabulary {
         let every_column = wishes.declared.is_empty().then(|| every_column(inputs, wishes));
         let list = every_column.as_ref().unwrap_or(&wishes.declared);
         let indexed = Indexed::new(inputs);
-        let ladders_of = |wish| ladders(wish, &indexed, wishes.cuts);
+        let count = AtomicU64::new(0);
+        let check_count = |more: u64| match count.fetch_add(more, Relaxed) + more > limits::PREDICATES as u64
+        {
+            true => Err(Error::Input(format!(
+                "there are more predicates than the limit of {}; lower --cuts",
+                limits::PREDICATES
+            ))),
+            false => Ok(()),
+        };
+        let ladders_of = |wish| {
+            limits::stop_if_interrupted(budget, inputs.rows * list.len())?;
+            check_count(0)?;
+            let ladders = ladders(wish, &indexed, wishes.cuts, budget)?;
+            check_count(ladders.iter().map(|ladder| ladder.family().predicates).sum()).map(|()| ladders)
+        };
         let found: Vec<Result<Vec<Ladder>>> = list.par_iter().map(ladders_of).collect();
         let mut ladders: Vec<Ladder> =
             found.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
@@ -64,15 +86,7 @@ impl Vocabulary {
 
         let notes =
             wishes.declared.iter().filter_map(|wish| unmatched_value(&wish.predicate, inputs)).collect();
-        let vocabulary = Self { ladders, automatic: wishes.is_automatic(), notes };
-        let count: u64 = vocabulary.families().iter().map(|family| family.predicates).sum();
-        if count > limits::PREDICATES as u64 {
-            let most = limits::PREDICATES;
-            return Err(Error::Input(format!(
-                "{count} predicates are over the limit of {most}; lower --cuts"
-            )));
-        }
-        Ok(vocabulary)
+        Ok(Self { ladders, automatic: wishes.is_automatic(), notes })
     }
 
     /// One predicate of a problem that [`Self::merge`] made.
@@ -168,7 +182,7 @@ fn every_column(inputs: &Table, wishes: &Wishes) -> Vec<Wish> {
     offered.map(|column| (&column.name, None)).chain(derived).map(wish).collect()
 }
 
-fn ladders(wish: &Wish, inputs: &Indexed, cuts: Cuts) -> Result<Vec<Ladder>> {
+fn ladders(wish: &Wish, inputs: &Indexed, cuts: Cuts, budget: &Budget) -> Result<Vec<Ladder>> {
     let Wish { predicate, open } = wish;
     if *open != Open::Tests {
         return Ok(vec![Ladder {
@@ -180,7 +194,7 @@ fn ladders(wish: &Wish, inputs: &Indexed, cuts: Cuts) -> Result<Vec<Ladder>> {
     let kind = Some(values.kind()).filter(|kind| matches!(kind, ColumnType::Date | ColumnType::Boolean));
     let template = Predicate { kind, ..predicate.clone() };
     let mut ladders = match &*values {
-        Values::Numbers(numbers) | Values::Dates(numbers) => thresholds(&template, numbers, cuts),
+        Values::Numbers(numbers) | Values::Dates(numbers) => thresholds(&template, numbers, cuts, budget)?,
         Values::Categories(texts) | Values::Booleans(texts) => vec![equalities(&template, texts)?],
     };
     ladders.retain(|ladder| ladder.predicate.arity() > 1 && ladder.predicate.test.branches() > 0);
@@ -226,37 +240,41 @@ fn unmatched_value(predicate: &Predicate, inputs: &Table) -> Option<String> {
 }
 
 /// With missing values, one ladder has them below every cut and one above: its last test finds them.
-fn thresholds(template: &Predicate, numbers: &Numbers, wanted: Cuts) -> Vec<Ladder> {
-    let histogram = Histogram::new(numbers);
-    let Some(median) = histogram.median() else { return Vec::new() };
-    let cuts = histogram.cuts(wanted, template.kind == Some(ColumnType::Date));
+fn thresholds(template: &Predicate, numbers: &Numbers, wanted: Cuts, budget: &Budget) -> Result<Vec<Ladder>> {
+    let histogram = Histogram::new(numbers, budget)?;
+    let Some(median) = histogram.median() else { return Ok(Vec::new()) };
+    let cuts = histogram.cuts(wanted, template.kind == Some(ColumnType::Date), budget)?;
     let ladder = |otherwise: usize, cuts| Ladder {
         kind: FeatureKind::Ordered,
         predicate: template.with(Test::Cuts(cuts), otherwise as Branch),
     };
-    if histogram.rows() < numbers.len() {
+    Ok(if histogram.rows < numbers.len() {
         vec![ladder(0, cuts.clone()), ladder(cuts.len() + 1, cuts)]
     } else {
         vec![ladder(cuts.partition_point(|&cut| cut <= median), cuts)]
-    }
+    })
 }
 
 /// A level for each category, and a last one for missing and unseen values. Two levels need one test.
 fn equalities(template: &Predicate, texts: &Texts) -> Result<Ladder> {
-    let mut seen: Vec<(&String, usize)> =
-        texts.names.iter().zip(texts.counts()).filter(|name| name.1 > 0).collect();
+    let mut seen: Vec<(&str, usize)> =
+        texts.names.iter().map(String::as_str).zip(texts.counts()).filter(|name| name.1 > 0).collect();
     if seen.len() > limits::CATEGORIES {
         let fault =
             format!("{} categories are over the limit of {}; --ignore it", seen.len(), limits::CATEGORIES);
         return Err(fault_in(&template.column, &fault));
     }
-    seen.sort_unstable();
+    // The first bytes, as a number, settle most comparisons without a look at the text.
+    let head = |name: &str| {
+        name.bytes().chain(std::iter::repeat(0)).take(16).fold(0, |n, byte| n << 8 | u128::from(byte))
+    };
+    seen.sort_by_cached_key(|&(name, _)| (head(name), name));
     let has_missing = texts.codes.contains(&Texts::MISSING);
     let (kind, otherwise) = match (&seen[..], has_missing) {
         ([] | [_], _) => (FeatureKind::Multiway, Branch::from(has_missing)),
         ([first, second], false) => (FeatureKind::Multiway, Branch::from(second.1 > first.1)),
         _ => (FeatureKind::Categorical, seen.len() as Branch),
     };
-    let groups = seen.into_iter().map(|(name, _)| vec![name.clone()]).collect();
+    let groups = seen.into_iter().map(|(name, _)| vec![name.to_owned()]).collect();
     Ok(Ladder { kind, predicate: template.with(Test::Groups(groups), otherwise) })
 }

@@ -9,7 +9,7 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::figures::significant;
 use super::measure::axis;
-use super::plot::{Area, Drawn, GRID, INK, MUTED, Mark, colour, draw_mark, staircase, text};
+use super::plot::{Area, Drawn, INK, Mark, colour, draw_mark, staircase, styled, text};
 use crate::report::{Fairness, Point, Report};
 use crate::{Error, Result};
 
@@ -38,18 +38,12 @@ impl Axes<'_> {
                 .x_label_area_size(44)
                 .y_label_area_size(62)
                 .build_cartesian_2d(self.across, self.shares)?;
-            chart
-                .configure_mesh()
+            styled(&mut chart.configure_mesh())
                 .disable_x_mesh()
-                .max_light_lines(0)
-                .bold_line_style(GRID)
-                .axis_style(MUTED)
                 .x_labels(8)
                 .y_labels(8)
                 .x_label_formatter(&|value| format!("{}{}", significant(value.abs(), 6), self.unit))
                 .y_label_formatter(&|share| format!("{}%", (share * 1e8).round() / 1e6))
-                .label_style(text(12, &MUTED))
-                .axis_desc_style(text(13, &INK))
                 .x_desc(self.titles[0])
                 .y_desc(self.titles[1])
                 .draw()?;

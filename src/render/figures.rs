@@ -65,7 +65,7 @@ impl fmt::Display for Count {
 }
 
 /// "1 test", "2 tests".
-pub(super) fn counted(count: u64, noun: &str) -> String {
+pub(crate) fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", Count(count), if count == 1 { "" } else { "s" })
 }
 

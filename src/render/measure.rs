@@ -7,7 +7,7 @@ use crate::report::{Fit, Measure, Point, Report};
 type Figure = fn(&Report, &Point) -> Option<String>;
 
 /// The figures that only some measures have, each with its heading.
-const FIGURES: [(&str, Figure); 7] = [
+const FIGURES: [(&str, Figure); 8] = [
     ("mean cost", |_, point| point.mean_cost.map(|cost| format!("{cost:.3}"))),
     ("agreement", |report, point| {
         let differs = report.measure != Measure::Accuracy || report.scoring.as_ref()?.is_weighted();
@@ -19,6 +19,7 @@ const FIGURES: [(&str, Figure); 7] = [
     }),
     ("disparity", |_, point| point.disparity.map(percent)),
     ("held out", |_, point| point.held_out.map(percent)),
+    ("held-out disparity", |_, point| point.held_out_disparity.map(percent)),
     ("hybrid", |_, point| point.hybrid.as_ref().map(|hybrid| percent(hybrid.correctness))),
     ("hybrid held out", |_, point| point.hybrid.as_ref()?.held_out.map(percent)),
 ];
@@ -50,8 +51,19 @@ pub(super) fn meaning(report: &Report) -> String {
             "R²: the share of the variance of the black box’s numbers that a model explains"
         }
         Measure::Survival => "the share of the deviance of one common hazard that a tree explains",
+        Measure::Steps => "1 less a controller’s loss in steps, as a share of the worst",
     };
-    format!("{meaning}{weighted}")
+    let slack = scoring.tolerance.map(|tolerance| format!(" (optimal to within {})", at_least(tolerance)));
+    format!("{meaning}{weighted}{}", slack.unwrap_or_default())
+}
+
+/// One significant digit, rounded up so that a tolerance is never understated.
+fn at_least(tolerance: f64) -> String {
+    let nearest = format!("{tolerance:.0e}");
+    if nearest.parse().is_ok_and(|nearest: f64| nearest >= tolerance) {
+        return nearest;
+    }
+    format!("{:.0e}", tolerance + 0.5 * 10f64.powf(tolerance.log10().floor()))
 }
 
 /// A sentence for each further figure of a report.
@@ -65,8 +77,14 @@ pub(super) fn glossary(report: &Report) -> Vec<String> {
             }
             "agreement" => "Agreement is the plain share of samples that get the black box’s answer.".into(),
             "disparity" => format!(
-                "Disparity is the difference in how often samples with {} and the others get a label.{}",
+                "Disparity is the difference in how often samples with {} and the others get a label.{}{}",
                 group_name(scoring.group.as_ref()?),
+                scoring.group_rates.zip(report.labels.last()).map_or(String::new(), |(rates, label)| {
+                    let [first, others] = rates.map(percent);
+                    format!(
+                        " The black box gives “{label}” to {first} of the first and {others} of the others."
+                    )
+                }),
                 scoring
                     .max_disparity
                     .map_or(String::new(), |most| format!(" At most {} was allowed.", percent(most)))
@@ -96,6 +114,7 @@ pub(super) fn axis(report: &Report) -> &'static str {
         Measure::LeafAccuracy => "Correctness (agreement of the worst leaf)",
         Measure::SquaredError => "Correctness (R²)",
         Measure::Survival => "Correctness (deviance explained)",
+        Measure::Steps => "Steps",
     }
 }
 

@@ -11,12 +11,8 @@ const WIDEST_ALIGNED: usize = 72;
 
 /// A model in full, with the share and agreement of each leaf or rule. It is safe for a terminal.
 pub fn model_text(report: &Report, point: &Point, style: Style) -> String {
-    let mut outline = Outline { words: Words(report), point, lines: Vec::new() };
-    match &point.model {
-        _ if point.size == 0 => outline.lines.push(("always".to_owned(), point.leaves.first())),
-        Model::Tree(graph) | Model::Diagram(graph) => outline.graph(graph),
-        Model::List(rules) | Model::Set(rules) => outline.rules(rules),
-    }
+    let members: Vec<_> = if point.model.ties().is_empty() { Vec::new() } else { point.members().collect() };
+    let outline = Outline::new(Words(report), point, &members);
     let width = |(text, leaf): &(String, Option<&Leaf>)| {
         leaf.map_or(0, |leaf| terminal(text).width() + terminal(&leaf.label).width())
     };
@@ -50,7 +46,26 @@ struct Outline<'a> {
     lines: Vec<(String, Option<&'a Leaf>)>,
 }
 
-impl Outline<'_> {
+impl<'a> Outline<'a> {
+    /// `members` are those of the point, if it is an ensemble.
+    fn new(words: Words<'a>, point: &'a Point, members: &'a [Point]) -> Self {
+        let mut outline = Self { words, point, lines: Vec::new() };
+        match &point.model {
+            _ if point.size == 0 => outline.lines.push(("always".to_owned(), point.leaves.first())),
+            Model::Tree(graph) | Model::Diagram(graph) => outline.graph(graph),
+            Model::List(rules) | Model::Set(rules) => outline.rules(rules),
+            Model::Ensemble(ensemble) => {
+                for (at, member) in members.iter().enumerate() {
+                    let lines = Self::new(words, member, &[]).lines.into_iter();
+                    outline.lines.push((Words::member(at), None));
+                    outline.lines.extend(lines.map(|(text, leaf)| (format!("  {text}"), leaf)));
+                }
+                outline.lines.push((Words::vote(ensemble), None));
+            }
+        }
+        outline
+    }
+
     /// Each shared node starts a step of its own, so that nothing is printed twice.
     fn graph(&mut self, graph: &Graph<String>) {
         let shared = Words::shared_nodes(graph);

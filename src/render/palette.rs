@@ -16,6 +16,14 @@ pub(crate) struct Colour {
     pub tint: &'static str,
 }
 
+impl Colour {
+    /// The strong colour, for a plot.
+    pub(super) fn rgb(self) -> plotters::style::RGBColor {
+        let [_, red, green, blue] = u32::from_str_radix(&self.strong[1..], 16).unwrap_or(0).to_be_bytes();
+        plotters::style::RGBColor(red, green, blue)
+    }
+}
+
 const COLOURS: [Colour; 7] = [
     Colour { strong: "#0072b2", tint: "#d9ebf7" },
     Colour { strong: "#d98e00", tint: "#fdeccb" },

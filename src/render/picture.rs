@@ -16,6 +16,10 @@ const TEST: Colour = Colour { strong: INK, tint: "#fff" };
 const MARGIN: i32 = 12;
 const PADDING: (i32, i32) = (7, 7);
 const WIDEST_LABEL: i32 = 170;
+/// The panel of an ensemble's member: its colour, the room for its name, and the most width side by side.
+const PANEL: &str = "#f4f6f8";
+const HEADING: i32 = 28;
+const WIDEST_ROW: i32 = 1100;
 
 /// A place or a size, as x and y.
 pub(super) type Pair = (i32, i32);
@@ -30,21 +34,8 @@ pub(crate) fn picture_if_small(report: &Report, point: &Point) -> Option<String>
 
 /// A model as an SVG file.
 pub fn picture(report: &Report, point: &Point) -> String {
-    let mut canvas = Canvas {
-        words: Words(report),
-        palette: Palette::new(report),
-        lines: String::new(),
-        shapes: String::with_capacity(1 << 13),
-    };
-    let (mut width, mut height) = match &point.model {
-        _ if point.size == 0 => {
-            let card = canvas.leaf(&point.leaves[0]);
-            canvas.card(&card, (0, 0));
-            card.size
-        }
-        Model::Tree(graph) | Model::Diagram(graph) => graph_picture::draw(&mut canvas, point, graph),
-        Model::List(rules) | Model::Set(rules) => rules_picture::draw(&mut canvas, point, rules),
-    };
+    let mut canvas = Canvas::new(report);
+    let (mut width, mut height) = canvas.model(point);
     for formula in canvas.words.formulas(&point.model) {
         let block = BRANCH.block(&formula, width.max(300));
         width = width.max(block.width);
@@ -57,10 +48,9 @@ pub fn picture(report: &Report, point: &Point) -> String {
          viewBox=\"-{MARGIN} -{MARGIN} {width} {height}\" role=\"img\" font-family=\"{FAMILY}\" text-anchor=\"middle\">\
          <title>{}</title>\n\
          <rect x=\"-{MARGIN}\" y=\"-{MARGIN}\" width=\"{width}\" height=\"{height}\" fill=\"#fff\"/>\n\
-         <path d=\"{}\" fill=\"none\" stroke=\"{LINE}\" stroke-width=\"1.4\" stroke-linejoin=\"round\"/>\n{}</svg>\n",
+         {}</svg>\n",
         Words::title(point),
-        canvas.lines,
-        canvas.shapes
+        canvas.elements()
     )
 }
 
@@ -98,7 +88,71 @@ impl Card {
     }
 }
 
-impl Canvas<'_> {
+impl<'a> Canvas<'a> {
+    fn new(report: &'a Report) -> Self {
+        let shapes = String::with_capacity(1 << 13);
+        Self { words: Words(report), palette: Palette::new(report), lines: String::new(), shapes }
+    }
+
+    /// Draws a model, and returns its size.
+    fn model(&mut self, point: &Point) -> Pair {
+        match &point.model {
+            _ if point.size == 0 => {
+                let card = self.leaf(&point.leaves[0]);
+                self.card(&card, (0, 0));
+                card.size
+            }
+            Model::Tree(graph) | Model::Diagram(graph) => graph_picture::draw(self, point, graph),
+            Model::List(rules) | Model::Set(rules) => rules_picture::draw(self, point, rules),
+            Model::Ensemble(ensemble) => self.vote(point, &Words::vote(ensemble)),
+        }
+    }
+
+    /// Draws each member in a panel, in centred rows, and under them the rule of the vote.
+    fn vote(&mut self, point: &Point, rule: &str) -> Pair {
+        let row_width = |row: &[(Self, Pair)]| row.iter().map(|panel| panel.1.0 + MARGIN).sum::<i32>();
+        let mut rows: Vec<Vec<(Self, Pair)>> = Vec::new();
+        for member in point.members() {
+            let mut own = Self::new(self.words.0);
+            let (width, height) = own.model(&member);
+            let size = (width + 2 * MARGIN, height + HEADING + MARGIN);
+            match rows.last_mut() {
+                Some(row) if row_width(row) + size.0 <= WIDEST_ROW => row.push((own, size)),
+                _ => rows.push(vec![(own, size)]),
+            }
+        }
+        let panels = rows.iter().map(|row| row_width(row) - MARGIN).max().unwrap_or(0);
+        let rule = BODY.block(rule, panels.max(300));
+        let (width, mut top, mut at) = (panels.max(rule.width), 0, 0);
+        for row in rows {
+            let height = row.iter().map(|panel| panel.1.1).max().unwrap_or(0);
+            let mut left = (width + MARGIN - row_width(&row)) / 2;
+            for (member, (own_width, _)) in row {
+                put!(
+                    &mut self.shapes,
+                    "<rect x=\"{left}\" y=\"{top}\" width=\"{own_width}\" height=\"{height}\" rx=\"6\" fill=\"{PANEL}\"/>\
+                     <g transform=\"translate({} {})\">{}</g>",
+                    left + MARGIN,
+                    top + HEADING,
+                    member.elements()
+                );
+                let heading = BRANCH.block(&Words::member(at), own_width);
+                self.text(&heading, (left + own_width / 2, top + 6), BRANCH, MUTED);
+                (left, at) = (left + own_width + MARGIN, at + 1);
+            }
+            top += height + MARGIN;
+        }
+        self.text(&rule, (width / 2, top), BODY, INK);
+        (width, top + rule.height)
+    }
+
+    fn elements(&self) -> String {
+        format!(
+            "<path d=\"{}\" fill=\"none\" stroke=\"{LINE}\" stroke-width=\"1.4\" stroke-linejoin=\"round\"/>\n{}",
+            self.lines, self.shapes
+        )
+    }
+
     pub fn leaf(&self, leaf: &Leaf) -> Card {
         let mut texts = vec![(STRONG.block(&leaf.label, WIDEST_LABEL), STRONG, INK)];
         texts.extend(self.words.support(leaf).map(|line| (FINE.block(&line, WIDEST_LABEL), FINE, MUTED)));

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 use paretree_model::Class;
+use plotters::chart::MeshStyle;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
@@ -16,14 +17,14 @@ use crate::{Error, Result};
 
 pub(super) const INK: RGBColor = RGBColor(0x1c, 0x24, 0x30);
 pub(super) const MUTED: RGBColor = RGBColor(0x56, 0x60, 0x70);
-pub(super) const GRID: RGBColor = RGBColor(0xe6, 0xe9, 0xed);
+const GRID: RGBColor = RGBColor(0xe6, 0xe9, 0xed);
 const SMALL: Font = Font { size: 12, bold: false };
 const MARK_RADIUS: i32 = 4;
 const KEY_ROW: i32 = 19;
 
 pub(super) type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 pub(super) type Drawn<T = ()> = std::result::Result<T, DrawingAreaErrorKind<std::io::Error>>;
-type Pixel = (i32, i32);
+pub(super) type Pixel = (i32, i32);
 
 /// A plot, and where each point of each front is in it.
 pub(super) struct Plot {
@@ -43,7 +44,21 @@ pub(super) fn draw(report: &Report, size: (u32, u32)) -> Result<Plot> {
     Ok(Plot { svg, places })
 }
 
+/// The grid, axes and lettering that all plots share.
+pub(super) fn styled<'m, 'a, 'b, X: Ranged, Y: Ranged, B: DrawingBackend>(
+    mesh: &'m mut MeshStyle<'a, 'b, X, Y, B>,
+) -> &'m mut MeshStyle<'a, 'b, X, Y, B> {
+    mesh.max_light_lines(0)
+        .bold_line_style(GRID)
+        .axis_style(MUTED)
+        .label_style(text(12, &MUTED))
+        .axis_desc_style(text(13, &INK))
+}
+
 fn draw_on(area: &Area, report: &Report) -> Drawn<Vec<Pixel>> {
+    if let Some(controllers) = super::Controllers::of(report) {
+        return super::control::front_plot(area, controllers);
+    }
     area.fill(&WHITE)?;
     let key_height = draw_key(area, report)?;
     let (costs, percents) = ranges(report);
@@ -59,20 +74,14 @@ fn draw_on(area: &Area, report: &Report) -> Drawn<Vec<Pixel>> {
         .build_cartesian_2d(costs.start / unit..right / unit, percents.clone())?;
     let plain_costs =
         report.fronts().flat_map(|front| &front.points).all(|point| point.cost == u64::from(point.size));
-    chart
-        .configure_mesh()
+    styled(&mut chart.configure_mesh())
         .disable_x_mesh()
-        .max_light_lines(0)
-        .bold_line_style(GRID)
-        .axis_style(MUTED)
         .x_labels((right as usize + 1).clamp(2, area.dim_in_pixel().0 as usize / 36))
         .y_labels(8)
         .x_label_formatter(&|cost| {
             if cost.fract() == 0.0 || per_sample { significant(cost.abs(), 6) } else { String::new() }
         })
         .y_label_formatter(&|percent| format!("{}%", (percent * 1e6).round() / 1e6))
-        .label_style(text(12, &MUTED))
-        .axis_desc_style(text(13, &INK))
         .x_desc(if per_sample {
             "Mean cost of the tests that a sample meets"
         } else if plain_costs {
@@ -85,12 +94,17 @@ fn draw_on(area: &Area, report: &Report) -> Drawn<Vec<Pixel>> {
     let at =
         |cost: f64, correctness: f64| chart.backend_coord(&(cost / unit, (correctness * 100.0).min(top)));
 
+    // Nothing is known of a class beyond the costs that it was searched to.
+    let end = |front: &ClassFront| {
+        let searched = front.lower_bounds.last().map_or(right, |bound| bound.0 as f64);
+        (searched + (-costs.start).min(0.3 * unit)).min(right)
+    };
     for front in report.fronts().filter(|front| !front.complete) {
         let bounds = front.lower_bounds.iter().scan(0, |from, &(cost, loss)| {
             Some((std::mem::replace(from, cost + 1) as f64, report.correctness(loss)))
         });
-        let mut band = staircase(bounds, right, at);
-        band.extend(staircase(steps(front), right, at).into_iter().rev());
+        let mut band = staircase(bounds, end(front), at);
+        band.extend(staircase(steps(front), end(front), at).into_iter().rev());
         area.draw(&Polygon::new(band, colour(front.class).mix(0.13)))?;
     }
     if let Some(ceiling) = report.floor.map(|floor| report.correctness(floor)) {
@@ -103,7 +117,7 @@ fn draw_on(area: &Area, report: &Report) -> Drawn<Vec<Pixel>> {
     };
     let weight = if report.other_classes.is_empty() { 2 } else { 1 };
     for (order, front) in report.fronts().enumerate() {
-        let line = staircase(steps(front), right, at).into_iter().map(|place| aside(order, place));
+        let line = staircase(steps(front), end(front), at).into_iter().map(|place| aside(order, place));
         area.draw(&PathElement::new(line.collect_vec(), colour(front.class).stroke_width(weight)))?;
     }
     let (mut places, recommended) = (Vec::new(), report.recommended().1);
@@ -183,28 +197,46 @@ pub(super) fn draw_mark(area: &Area, (x, y): Pixel, Mark { class, proven }: Mark
     area.draw(&PathElement::new([&corners[..], &corners[..2]].concat(), outline))
 }
 
-fn draw_ring(area: &Area, place: Pixel, radius: i32) -> Drawn {
+pub(super) fn draw_ring(area: &Area, place: Pixel, radius: i32) -> Drawn {
     area.draw(&Circle::new(place, radius, INK.stroke_width(2)))
 }
 
-fn draw_dashes(area: &Area, (left, y): Pixel, right: i32) -> Drawn {
+pub(super) fn draw_dashes(area: &Area, (left, y): Pixel, right: i32) -> Drawn {
     (left..right)
         .step_by(10)
         .try_for_each(|x| area.draw(&PathElement::new([(x, y), ((x + 6).min(right), y)], MUTED)))
 }
 
-/// The legend, in as many rows as it needs above the plot. Returns its height.
-fn draw_key(area: &Area, report: &Report) -> Drawn<i32> {
-    let (mut x, mut y) = (8, KEY_ROW / 2 + 2);
-    let mut entry = |words: &str| -> Drawn<Pixel> {
-        let width = 22 + SMALL.width(words);
-        if x > 8 && x + width > area.dim_in_pixel().0 as i32 {
-            (x, y) = (8, y + KEY_ROW);
-        }
-        area.draw_text(words, &text(12, &INK).pos(Pos::new(HPos::Left, VPos::Center)), (x + 22, y))?;
-        x += width + 8;
-        Ok((x - width, y))
-    };
+/// A legend, in as many rows as it needs at the top of an area.
+pub(super) struct Key<'a, 'b> {
+    area: &'a Area<'b>,
+    next: Pixel,
+}
+
+impl<'a, 'b> Key<'a, 'b> {
+    pub fn new(area: &'a Area<'b>) -> Self {
+        Self { area, next: (8, KEY_ROW / 2 + 2) }
+    }
+
+    /// Writes an entry's words, and returns the place for its sign.
+    pub fn entry(&mut self, words: &str) -> Drawn<Pixel> {
+        let ((x, y), width) = (self.next, 22 + SMALL.width(words));
+        let (x, y) =
+            if x > 8 && x + width > self.area.dim_in_pixel().0 as i32 { (8, y + KEY_ROW) } else { (x, y) };
+        self.area.draw_text(words, &text(12, &INK).pos(Pos::new(HPos::Left, VPos::Center)), (x + 22, y))?;
+        self.next = (x + width + 8, y);
+        Ok((x + 8, y))
+    }
+
+    pub fn height(&self) -> i32 {
+        self.next.1 + KEY_ROW / 2
+    }
+}
+
+/// The legend of the fronts. Returns its height.
+pub(super) fn draw_key(area: &Area, report: &Report) -> Drawn<i32> {
+    let mut key = Key::new(area);
+    let mut entry = |words: &str| key.entry(words);
     for front in report.fronts() {
         let words = format!("best {}{}", front.class.name(), if front.complete { "" } else { " found" });
         draw_mark(area, entry(&words)?, Mark { class: front.class, proven: true })?;
@@ -222,5 +254,5 @@ fn draw_key(area: &Area, report: &Report) -> Drawn<i32> {
             entry(&format!("limit of these predicates: {}", Percent::rough(report.correctness(floor))))?;
         draw_dashes(area, (x - 8, y), x + 8)?;
     }
-    Ok(y + KEY_ROW / 2)
+    Ok(key.height())
 }

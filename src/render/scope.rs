@@ -6,10 +6,27 @@ use paretree_model::{Class, Count, Limits, Paths};
 use crate::predicate::Cuts;
 use crate::report::{ClassFront, Report};
 
+/// What one model within the limits is called.
+pub(crate) fn kind(limits: &Limits) -> String {
+    let class = limits.class.name();
+    if limits.ensemble > 1 { format!("vote of {class}s") } else { class.into() }
+}
+
 pub(crate) fn limits_in_words(limits: &Limits) -> String {
-    let Limits { class, max_size, max_cost, max_depth, min_leaf, paths, max_rules, max_rule_length, count } =
-        *limits;
+    let Limits {
+        class,
+        max_size,
+        max_cost,
+        max_depth,
+        min_leaf,
+        paths,
+        max_rules,
+        max_rule_length,
+        count,
+        ensemble,
+    } = *limits;
     let limits = [
+        (ensemble > 1).then(|| format!("at most {ensemble} members")),
         Some(format!("size at most {max_size}")),
         max_cost.map(|most| format!("cost at most {most}")),
         max_depth.map(|most| format!("depth at most {most}")),
@@ -33,7 +50,12 @@ pub(super) fn scope(report: &Report, front: &ClassFront) -> Option<String> {
         _ if option("predicate").is_some() => "the declared predicates".into(),
         _ if option("refine").is_some() => "refined cuts".into(),
         Cuts::All => "every threshold".into(),
-        Cuts::Quantiles(most) => format!("up to {most} cuts a column"),
+        Cuts::Quantiles(most) => format!("up to {} a column", super::counted(most as u64, "cut")),
     };
-    Some(format!("{}, with {predicates}", limits_in_words(front.limits.as_ref()?)))
+    let limits = match (front.limits.as_ref()?, report.smallest) {
+        (limits, None) => limits_in_words(limits),
+        (Limits { ensemble: 1, .. }, Some(_)) => "any size".into(),
+        (Limits { ensemble, .. }, Some(_)) => format!("at most {ensemble} members, any size"),
+    };
+    Some(format!("{limits}, with {predicates}"))
 }

@@ -10,9 +10,12 @@ use super::measure::{figures, glossary, meaning};
 use super::{Words, model_text, put, terminal};
 use crate::pac::Claims;
 use crate::report::{ClassFront, Point, RECOMMENDATION_RULE, Report, Role};
+use crate::smallest::Minimum;
 
 const PARAGRAPH_WIDTH: usize = 100;
 const MOST_FAIR_ROWS: usize = 15;
+/// A limit on correctness above this is not worth a sentence.
+const NEARLY_ALL: f64 = 0.9999;
 
 /// Whether text may use a terminal's bold and dim.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,13 +52,18 @@ impl Style {
 
 /// The table of each front, the recommended model in full (or all models), and the guarantee.
 pub fn summary(report: &Report, style: Style, all_models: bool) -> String {
+    if let Some(minimum) = &report.smallest {
+        return smallest(report, minimum, style);
+    }
     let out = &mut String::new();
     let (_, recommended) = report.recommended();
     for front in report.fronts() {
         let state =
             if front.complete { "proven complete" } else { "NOT proven complete: better models may exist" };
+        let votes =
+            if front.limits.as_ref().is_some_and(|limits| limits.ensemble > 1) { "votes of " } else { "" };
         let heading =
-            format!("Best {}s on {}, {state}", front.class.name(), counted(report.samples, "sample"));
+            format!("Best {votes}{}s on {}, {state}", front.class.name(), counted(report.samples, "sample"));
         put!(out, "{}\n", style.bold(&heading));
         if let Some(scope) = super::scope::scope(report, front) {
             put!(out, "{}\n", style.dim(&format!("Searched: {scope}")));
@@ -74,12 +82,7 @@ pub fn summary(report: &Report, style: Style, all_models: bool) -> String {
             "{}\n",
             style.bold(&format!("Best trees against disparity, {state}; --max-disparity chooses one"))
         );
-        // Long fronts are thinned evenly, and keep both ends.
-        let (last, step) = (
-            fairness.points.len() - 1,
-            if all_models { 1 } else { fairness.points.len().div_ceil(MOST_FAIR_ROWS) },
-        );
-        let shown = (0..last).step_by(step).chain([last]).map(|index| &fairness.points[index]).collect_vec();
+        let (last, shown) = (fairness.points.len() - 1, thinned(&fairness.points, all_models));
         put!(out, "{}", table(&points_table(report, &report.first, &shown), style));
         if shown.len() <= last {
             put!(
@@ -107,10 +110,43 @@ pub fn summary(report: &Report, style: Style, all_models: bool) -> String {
     }
     paragraph(out, &format!("* Recommended: {RECOMMENDATION_RULE}."));
     put!(out, "\n{}\n", titled(report, recommended, style));
-    if let Some(floor) = report.floor.filter(|floor| floor.0 > 0.0) {
-        let most = Percent::fine(report.correctness(floor));
+    if let Some(most) = report.floor.map(|floor| report.correctness(floor)).filter(|&most| most < NEARLY_ALL)
+    {
+        let most = Percent::fine(most);
         paragraph(out, &format!("With these predicates no model of any size exceeds {most} on the samples."));
     }
+    claims(out, &report.claims);
+    std::mem::take(out)
+}
+
+/// Of a long front against disparity: both ends, and the best point within each of evenly spaced limits.
+fn thinned(points: &[Point], all: bool) -> Vec<&Point> {
+    if all || points.len() <= MOST_FAIR_ROWS {
+        return points.iter().collect();
+    }
+    let (disparity, steps) = (|point: &Point| point.disparity.unwrap_or(0.0), MOST_FAIR_ROWS - 1);
+    let (low, high) = (disparity(&points[0]), disparity(&points[points.len() - 1]));
+    let limits = (1..steps).map(|step| low + (high - low) * step as f64 / steps as f64);
+    let best =
+        limits.map(|limit| points.partition_point(|point| disparity(point) <= limit).saturating_sub(1));
+    [0].into_iter().chain(best).chain([points.len() - 1]).dedup().map(|at| &points[at]).collect()
+}
+
+fn smallest(report: &Report, minimum: &Minimum, style: Style) -> String {
+    let (out, point) = (&mut String::new(), &report.first.points[0]);
+    put!(out, "{}\n", style.bold(&minimum.heading(report)));
+    if let Some(scope) = super::scope::scope(report, &report.first) {
+        put!(out, "{}\n", style.dim(&format!("Searched: {scope}")));
+    }
+    put!(out, "\n{}\n", titled(report, point, style));
+    if point.errors > 0 {
+        let (errors, samples) = (counted(point.errors, "error"), counted(report.samples, "sample"));
+        paragraph(
+            out,
+            &format!("It makes {errors} on {samples}, where samples conflict. No model makes fewer."),
+        );
+    }
+    paragraph(out, &minimum.verdict(report));
     claims(out, &report.claims);
     std::mem::take(out)
 }
@@ -161,7 +197,9 @@ pub(crate) fn measure_note(report: &Report) -> Option<String> {
 /// What is proven about a point.
 pub(crate) fn status(report: &Report, front: &ClassFront, point: &Point) -> String {
     let possible = report.best_possible(front, point.cost);
-    if point.optimal {
+    if let Some(minimum) = &report.smallest {
+        minimum.status()
+    } else if point.optimal {
         "proven best".to_owned()
     } else if point.role == Role::Hybrid {
         "a hybrid, whose correctness is its overall agreement".to_owned()
@@ -212,7 +250,7 @@ pub(crate) fn claim(claims: &Claims) -> String {
 
 /// What the run left out on purpose.
 pub(super) fn region(report: &Report) -> Option<String> {
-    let max_loss = report.max_loss?;
+    let max_loss = report.max_loss.filter(|_| report.smallest.is_none())?;
     let asked = report.run.options.get("min_correctness").and_then(|asked| asked.as_f64());
     let least = Percent::fine(asked.unwrap_or(report.correctness(max_loss)));
     let is_reached = report.fronts().flat_map(|front| &front.points).any(|point| point.loss <= max_loss);

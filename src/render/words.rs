@@ -1,7 +1,7 @@
 //! The words for the parts of a model, which all views share. They are not yet escaped.
 
 use itertools::Itertools;
-use paretree_model::{Branch, Graph, Model, NodeId, PredicateId, Rule, Target};
+use paretree_model::{Branch, Ensemble, Graph, Model, NodeId, PredicateId, Rule, Target};
 
 use super::condition::Condition;
 use super::figures::{Percent, counted};
@@ -91,6 +91,9 @@ impl<'a> Words<'a> {
                 .map(|rule| self.rule(rule))
                 .chain([Self::default(model).to_owned()])
                 .collect(),
+            Model::Ensemble(ensemble) => {
+                ensemble.members.iter().flat_map(|member| self.leaves(member)).collect()
+            }
         }
     }
 
@@ -156,7 +159,35 @@ impl<'a> Words<'a> {
                     _ => format!("rules disagree: {text}"),
                 }
             }
+            Model::Ensemble(ensemble) => self.why_of_vote(ensemble, &branch),
         }
+    }
+
+    fn why_of_vote(self, ensemble: &Ensemble<String>, branch: &dyn Fn(PredicateId) -> Branch) -> String {
+        let votes = ensemble.members.iter().map(|member| member.decide(branch)).collect_vec();
+        let counts = votes.iter().counts();
+        let most = counts.values().copied().max().unwrap_or(0);
+        let is_tie = counts.values().filter(|&&count| count == most).count() > 1;
+        let reasons = ensemble.members.iter().zip(&votes).enumerate().map(|(at, (member, vote))| {
+            format!("{} says {vote} ({})", Self::member(at), self.why(member, branch))
+        });
+        let tie = if is_tie { " and the tie" } else { "" };
+        format!("{most} of {} votes{tie}: {}", votes.len(), reasons.format("; "))
+    }
+
+    /// The name of the member at this position of an ensemble.
+    pub fn member(at: usize) -> String {
+        format!("member {}", at + 1)
+    }
+
+    /// How an ensemble's votes are counted. Ties are mentioned only where they can occur.
+    pub fn vote(ensemble: &Ensemble<String>) -> String {
+        let ties = match &ensemble.ties[..] {
+            [first, _] if ensemble.members.len().is_multiple_of(2) => format!("; a tie goes to {first}"),
+            [] | [_] | [_, _] => String::new(),
+            labels => format!("; of tied answers, the first in this order: {}", labels.join(", ")),
+        };
+        format!("the answer with the most votes wins{ties}")
     }
 
     /// "Decision tree with 3 tests", and the cost where that differs.
@@ -164,6 +195,9 @@ impl<'a> Words<'a> {
         let class = match point.model {
             _ if point.is_one_line() => return "Straight line".to_owned(),
             _ if point.size == 0 => return "Constant answer".to_owned(),
+            Model::Ensemble(_) => {
+                &format!("Vote of {} {}s", point.model.members().len(), point.model.class().name())
+            }
             Model::Tree(_) => "Decision tree",
             Model::Diagram(_) => "Decision diagram",
             Model::List(_) => "Decision list",
@@ -181,6 +215,9 @@ impl<'a> Words<'a> {
 
     /// "93.10% correct" where that is a share of the samples, and else the correctness by that name.
     pub fn score(self, point: &Point) -> String {
+        if let Some(controllers) = super::Controllers::of(self.0) {
+            return controllers.score(point);
+        }
         let is_share =
             self.0.measure == Measure::Accuracy && !self.0.scoring.as_ref().is_some_and(Scoring::is_weighted);
         let correctness = Percent::fine(point.correctness);
@@ -198,20 +235,25 @@ impl<'a> Words<'a> {
             }
             Model::List(_) => "Read the rules in order: the first that applies gives the answer.",
             Model::Set(_) => "The rules have no order, and several may apply to one input.",
+            Model::Ensemble(_) => "Find each member's answer on its own, then count the votes.",
         }
     }
 
     /// The name of the leaf, rule or default at this position among a point's leaves.
     pub fn part(index: usize, leaf: &Leaf) -> String {
-        match leaf.at {
+        let part = match leaf.at {
             Place::Node(_) => format!("leaf {}", index + 1),
-            Place::Rule(_) => format!("rule {}", index + 1),
+            Place::Rule(rule) => format!("rule {}", rule + 1),
             Place::Default => "default".to_owned(),
-        }
+        };
+        leaf.member.map(Self::member).into_iter().chain([part]).join(", ")
     }
 
     /// A leaf's share of the samples and its agreement.
     pub fn support(self, leaf: &Leaf) -> [String; 2] {
+        if self.0.control.is_some() {
+            return [counted(leaf.samples, "step"), String::new()];
+        }
         let note = match (&leaf.fit, leaf.agreement()) {
             (Some(fit), _) if leaf.samples > 0 => super::measure::fit_note(fit),
             (_, Some(agreement)) => format!("{} agree", Percent::rough(agreement)),

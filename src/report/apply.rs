@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use paretree_model::{Branch, Graph, Literal, Model, PredicateId, Rule, Rules, Target};
+use paretree_model::{Branch, Ensemble, Graph, Literal, Model, PredicateId, Rule, Rules, Target};
 use rayon::prelude::*;
 
 use super::leaf::{edges, places};
@@ -39,6 +39,14 @@ pub struct Prediction<'a> {
     pub(super) leaves: Vec<Rows>,
     /// The rows that get each answer.
     pub(super) answers: BTreeMap<&'a str, Rows>,
+    /// An ensemble's members, whose leaves follow each other in `leaves`.
+    members: Vec<Member<'a>>,
+}
+
+#[derive(Debug)]
+struct Member<'a> {
+    leaves: usize,
+    answers: BTreeMap<&'a str, Rows>,
 }
 
 impl Branches {
@@ -86,6 +94,7 @@ impl Branches {
             Model::Tree(graph) | Model::Diagram(graph) => self.through_graph(graph),
             Model::List(list) => self.through_list(list),
             Model::Set(set) => self.through_set(set),
+            Model::Ensemble(ensemble) => return self.through_vote(ensemble),
         };
         let mut answers = BTreeMap::new();
         for ((_, label), rows) in places(model).into_iter().zip(&leaves) {
@@ -97,7 +106,33 @@ impl Branches {
                 _ => answer.add(rows),
             }
         }
-        Prediction { rows: self.rows, leaves, answers }
+        Prediction { rows: self.rows, leaves, answers, members: Vec::new() }
+    }
+
+    fn through_vote<'a>(&self, ensemble: &'a Ensemble<String>) -> Prediction<'a> {
+        let (mut leaves, mut members) = (Vec::new(), Vec::new());
+        for own in ensemble.members.iter().map(|member| self.apply(member)) {
+            members.push(Member { leaves: own.leaves.len(), answers: own.answers });
+            leaves.extend(own.leaves);
+        }
+        // Each label in turn takes the rows on which it has more votes than every label before it.
+        let mut most = vec![Rows::none(self.rows); members.len()];
+        let mut taken = Vec::new();
+        for label in &ensemble.ties {
+            let mut ahead = Rows::none(self.rows);
+            let votes = members.iter().filter_map(|member| member.answers.get(label.as_str()));
+            for (own, most) in Rows::in_at_least(votes).iter().zip(&mut most) {
+                ahead.add(&own.without(most));
+                most.add(own);
+            }
+            taken.push((label.as_str(), ahead));
+        }
+        let (mut answers, mut later) = (BTreeMap::new(), Rows::none(self.rows));
+        for (label, ahead) in taken.into_iter().rev() {
+            answers.insert(label, ahead.without(&later));
+            later.add(&ahead);
+        }
+        Prediction { rows: self.rows, leaves, answers, members }
     }
 
     fn through_graph(&self, graph: &Graph<String>) -> Vec<Rows> {
@@ -159,13 +194,24 @@ impl Branches {
 }
 
 impl<'a> Prediction<'a> {
-    /// For each row, the position in a point's `leaves` of one that gives its answer.
+    /// For each row, the position in a point's `leaves` of one that gives its answer. In an ensemble, it
+    /// is a leaf of the first member that votes for the winner.
     pub fn deciding_leaves(&self) -> Vec<u32> {
         let mut deciding = vec![0; self.rows];
-        // Only in a set do leaves overlap. Its default comes last, and so takes the rows in dispute.
-        for (leaf, rows) in (0..).zip(&self.leaves) {
-            rows.iter().for_each(|row| deciding[row] = leaf);
+        // Within one model only a set's leaves overlap. Its default comes last, and so takes the rows in dispute.
+        let mut mark = |leaves: std::ops::Range<usize>, among: &Rows| {
+            for leaf in leaves {
+                self.leaves[leaf].and(among).iter().for_each(|row| deciding[row] = leaf as u32);
+            }
+        };
+        let mut end = self.leaves.len();
+        for member in self.members.iter().rev() {
+            let mut wins = Rows::none(self.rows);
+            member.answers.iter().for_each(|(label, rows)| wins.add(&rows.and(&self.answers[label])));
+            mark(end - member.leaves..end, &wins);
+            end -= member.leaves;
         }
+        mark(0..end, &Rows::all(self.rows));
         deciding
     }
 

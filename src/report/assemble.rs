@@ -7,6 +7,7 @@ use paretree_model::{self as model, Front, Label, Model, PredicateId, Problem};
 use rayon::prelude::*;
 
 use super::apply::{Branches, PARALLEL_ROWS};
+use super::file::ENSEMBLE_FORMAT;
 use super::score::{Truth, errors};
 use super::{Choice, ClassFront, Examples, FORMAT, Fairness, Loss, Measure, Point, Report, Role, Run};
 use crate::measure::Task;
@@ -82,8 +83,9 @@ impl Report {
         });
         first.points.iter_mut().zip(points).for_each(|(point, hybrid)| point.hybrid = Some(Box::new(hybrid)));
         let loss = |ticks: model::Loss| task.map_or(ticks.into(), |task| task.loss(ticks));
+        let has_ensembles = fronts.iter().any(|(problem, _)| problem.limits.ensemble > 1);
         Ok(Self {
-            format: FORMAT,
+            format: if has_ensembles { ENSEMBLE_FORMAT } else { FORMAT },
             measure,
             scoring: task.map(|task| task.scoring.clone()),
             samples: scorer.truth.as_ref().map_or(samples.inputs.rows as u64, Truth::samples),
@@ -97,6 +99,8 @@ impl Report {
             first,
             other_classes: classes.collect(),
             fairness,
+            smallest: None,
+            control: None,
             claims: Claims::default(),
             examples,
             run: Run { version: env!("CARGO_PKG_VERSION").to_owned(), ..findings.run },
@@ -210,6 +214,7 @@ impl Scorer<'_> {
             optimal: found.optimal,
             interval: None,
             held_out: None,
+            held_out_disparity: None,
             disparity: None,
             mean_cost: None,
             hybrid: None,
@@ -217,6 +222,7 @@ impl Scorer<'_> {
             leaves,
             confusion,
             examples,
+            control: None,
             model,
         };
         match self.task {
@@ -241,7 +247,7 @@ impl Scorer<'_> {
 pub(crate) fn explainability(problem: &Problem, cost: model::Cost) -> f64 {
     let dearest = problem.features().iter().map(|feature| feature.cost).max().unwrap_or(1);
     let most = if problem.counts_rules() {
-        f64::from(problem.limits.rules())
+        f64::from(problem.limits.total_rules())
     } else {
         f64::from(problem.limits.max_size) * dearest as f64
     };

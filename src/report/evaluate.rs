@@ -55,15 +55,20 @@ pub struct Score {
 }
 
 impl Evaluation {
-    /// The evaluation as JSON.
+    /// The evaluation as JSON, in which `changed` is null where no test was made.
     pub fn to_json(&self) -> String {
-        super::file::json_lines(self)
+        let mut json = serde_json::json!(self);
+        for (at, _) in self.points.iter().enumerate().filter(|(_, score)| score.interval.is_none()) {
+            json["points"][at]["changed"] = serde_json::Value::Null;
+        }
+        super::file::json_lines(&json)
     }
 }
 
 impl Report {
     /// The errors of each point, class by class, on other samples.
     pub fn errors_on(&self, samples: &Samples) -> Result<Vec<u64>> {
+        self.check_has_samples()?;
         if self.scoring.is_some() {
             return Ok(self
                 .judge(samples)?
@@ -82,6 +87,7 @@ impl Report {
 
     /// Scores every point on new samples, each with an interval of confidence 1 − `delta`.
     pub fn evaluate(&self, samples: &Samples, delta: f64) -> Result<Evaluation> {
+        self.check_has_samples()?;
         if !(delta > 0.0 && delta < 1.0) {
             return Err(Error::Input(format!("delta must lie between 0 and 1, not {delta}")));
         }
@@ -120,10 +126,14 @@ impl Report {
         })
     }
 
-    /// Records each model's correctness on samples that had no part in choosing it.
+    /// Records each model's scores on samples that had no part in choosing it.
     pub(crate) fn hold_out(&mut self, samples: &Samples) -> Result<()> {
-        let mut scores = self.judge(samples)?.0.into_iter().map(|score| score.correctness);
-        let mut record = |point: &mut Point| point.held_out = scores.next();
+        let mut scores = self.judge(samples)?.0.into_iter();
+        let mut record = |point: &mut Point| {
+            if let Some(score) = scores.next() {
+                (point.held_out, point.held_out_disparity) = (Some(score.correctness), score.disparity);
+            }
+        };
         self.fronts_mut().flat_map(|front| &mut front.points).for_each(&mut record);
         self.fairness.iter_mut().flat_map(|fairness| &mut fairness.points).for_each(&mut record);
         self.first.points.iter_mut().filter_map(|point| point.hybrid.as_deref_mut()).for_each(record);

@@ -6,9 +6,13 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::ser::Formatter;
 
-use super::{FORMAT, Point, Report};
+use super::{Point, Report};
 use crate::render::terminal;
 use crate::{Error, Result, limits};
+
+/// The format of a report whose limits allow ensembles, and the latest that this version reads. All other
+/// reports keep [`super::FORMAT`], so that earlier versions still read them.
+pub(super) const ENSEMBLE_FORMAT: u32 = 2;
 
 impl Report {
     /// Reads `report.json`, or the one in a folder.
@@ -37,9 +41,9 @@ impl Report {
         };
         let unreadable = |error: serde_json::Error| damaged(&error.to_string());
         let Header { format } = serde_json::from_str(text).map_err(unreadable)?;
-        if format > u64::from(FORMAT) {
+        if format > u64::from(ENSEMBLE_FORMAT) {
             return Err(Error::Input(format!(
-                "the report has format {format}, and this version reads formats up to {FORMAT}; \
+                "the report has format {format}, and this version reads formats up to {ENSEMBLE_FORMAT}; \
                  install a newer paretree"
             )));
         }

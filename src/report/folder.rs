@@ -20,10 +20,13 @@ const PLOT: &str = "front.svg";
 const PLOT_PNG: &str = "front.png";
 const FAIRNESS: &str = "fairness.svg";
 const FAIRNESS_PNG: &str = "fairness.png";
+const TRAJECTORIES: &str = "trajectories";
 const MODELS: &str = "models";
 
-/// Writes `report.json`, `report.html`, `front.svg`, any `fairness.svg` and `models/CLASS-cost-COST.svg`, and with `png`
-/// each picture as PNG too. It removes the pictures of an earlier result, and touches no other file.
+/// Writes `report.json`, `report.html`, `front.svg`, any `fairness.svg`, `models/CLASS-cost-COST.svg` and
+/// any `models/trajectories-cost-COST.svg`, and with `png` each picture as PNG too.
+///
+/// It removes the pictures of an earlier result, and touches no other file.
 pub fn write_folder(report: &Report, folder: &Path, png: bool) -> Result<()> {
     fs::create_dir_all(folder).map_err(Error::writing(folder))?;
     let stage =
@@ -56,13 +59,20 @@ impl Folders<'_> {
             let path = Path::new(MODELS).join(format!("{}-cost-{}.svg", front.class.name(), point.cost));
             let picture = render::picture_if_small(report, point);
             let section = render::page_section(report, front, point, picture.as_deref())?;
-            let paths = picture.map(|picture| self.put_picture(path, &picture, png)).transpose()?;
-            Ok((paths.unwrap_or_default(), section))
+            let trajectories = Path::new(MODELS).join(format!("{TRAJECTORIES}-cost-{}.svg", point.cost));
+            let mut paths = Vec::new();
+            for (path, svg) in [(path, picture), (trajectories, render::trajectory_plot(report, point)?)] {
+                paths.extend(svg.map_or(Ok(Vec::new()), |svg| self.put_picture(path, &svg, png))?);
+            }
+            Ok((paths, section))
         };
         let (frame, drawn) = rayon::join(
             || {
                 self.put(Path::new(REPORT), &[report.to_json()])?;
-                self.put_picture(PLOT.into(), &render::plot(report)?, png)?;
+                // A plot of the one smallest model would say nothing.
+                if report.smallest.is_none() {
+                    self.put_picture(PLOT.into(), &render::plot(report)?, png)?;
+                }
                 if let Some(fairness) = &report.fairness {
                     self.put_picture(FAIRNESS.into(), &render::fairness_plot(report, fairness)?, png)?;
                 }
@@ -128,6 +138,7 @@ fn is_picture(path: &Path) -> bool {
     let name = path.file_stem().and_then(|stem| stem.to_str()?.split_once("-cost-"));
     path.extension().is_some_and(|extension| extension == "svg" || extension == "png")
         && name.is_some_and(|(class, cost)| {
-            Class::ALL.iter().any(|known| known.name() == class) && cost.parse::<u64>().is_ok()
+            (class == TRAJECTORIES || Class::ALL.iter().any(|known| known.name() == class))
+                && cost.parse::<u64>().is_ok()
         })
 }

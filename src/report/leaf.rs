@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 /// A leaf, a rule or the default, with the samples that it covers.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Leaf {
+    /// In an ensemble, the position of the member that it belongs to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub member: Option<usize>,
     /// Where it is in the model.
     pub at: Place,
     /// Its answer.
@@ -80,7 +83,15 @@ pub(crate) fn places(model: &Model<String>) -> Vec<(Place, &str)> {
             .map(|(index, rule)| (Place::Rule(index), rule.label.as_str()))
             .chain([(Place::Default, rules.default.as_str())])
             .collect(),
+        Model::Ensemble(ensemble) => ensemble.members.iter().flat_map(places).collect(),
     }
+}
+
+/// The member of each leaf of a model, in the same order.
+pub(super) fn owners(model: &Model<String>) -> impl Iterator<Item = Option<usize>> {
+    let is_ensemble = matches!(model, Model::Ensemble(_));
+    let members = model.members().iter().enumerate();
+    members.flat_map(move |(at, member)| std::iter::repeat_n(is_ensemble.then_some(at), places(member).len()))
 }
 
 impl Leaf {
@@ -91,6 +102,18 @@ impl Leaf {
 }
 
 impl super::Point {
+    /// Each member of an ensemble with its own size and leaves, to be shown as a single model is. All
+    /// other figures stay those of the whole.
+    pub(crate) fn members(&self) -> impl Iterator<Item = Self> {
+        let leaves = self.leaves.chunk_by(|a, b| a.member == b.member);
+        self.model.members().iter().zip(leaves).map(|(member, leaves)| Self {
+            size: member.size(),
+            model: member.clone(),
+            leaves: leaves.to_vec(),
+            ..self.clone()
+        })
+    }
+
     /// The leaf at this place that gives this answer.
     ///
     /// # Panics

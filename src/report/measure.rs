@@ -26,6 +26,9 @@ pub enum Measure {
     SquaredError,
     /// Half the deviance of proportional hazards, for right-censored times.
     Survival,
+    /// A controller's steps to the target, or those that it lacks of staying safe up to the horizon.
+    #[value(skip)]
+    Steps,
 }
 
 impl Measure {
@@ -38,6 +41,7 @@ impl Measure {
             Self::LeafAccuracy => "leaf-accuracy",
             Self::SquaredError => "squared-error",
             Self::Survival => "survival",
+            Self::Steps => "steps",
         }
     }
 
@@ -81,6 +85,9 @@ pub struct Scoring {
     /// Its two branches are the groups whose disparity is measured.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub group: Option<Predicate>,
+    /// For each of those groups, the share of its samples to which the black box gives the second label.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub group_rates: Option<[f64; 2]>,
     /// Only trees of at most this disparity were allowed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_disparity: Option<f64>,
@@ -90,6 +97,10 @@ pub struct Scoring {
     /// The user's own words for a missing value.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub missing: Vec<String>,
+    /// Where weights could not be counted exactly: the difference in correctness below which two models may
+    /// be taken as equal.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tolerance: Option<f64>,
 }
 
 impl Scoring {

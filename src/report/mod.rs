@@ -2,9 +2,32 @@
 //!
 //! Every output is a view of one [`Report`], which is enough by itself to apply and draw its models.
 //! A report that was assembled or read has been checked once, so views may index into it freely.
+//!
+//! ```
+//! use paretree::export::{Format, export};
+//! use paretree::report::{Branches, Report};
+//! use paretree::{predicate, table};
+//! # use paretree::spec::{Config, Spec};
+//! # let folder = tempfile::tempdir()?;
+//! # let (inputs, out) = (folder.path().join("ages.csv"), folder.path().join("out"));
+//! # std::fs::write(&inputs, "age,adult\n9,no\n17,no\n18,yes\n40,yes\n")?;
+//! # let spec = Spec::parse(&format!("out = {out:?}"))?;
+//! # paretree::explain::Job::new(&Config::load(Some(&inputs), &spec)?).explain()?;
+//!
+//! let report = Report::read(&out)?;
+//! let (front, point) = report.recommended();
+//! let (rows, _) = table::read(&inputs, &predicate::reading(&report.needs(point), Default::default()))?;
+//! let branches = Branches::new(&report.predicates, [&point.model], &rows)?;
+//! assert_eq!(branches.apply(&point.model).labels(), ["no", "no", "yes", "yes"]);
+//!
+//! let query = String::from_utf8(export(&report, front, point, Format::Sql)?)?;
+//! assert!(query.contains("CASE"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod apply;
 mod assemble;
+mod control;
 mod evaluate;
 mod file;
 mod fit;
@@ -19,6 +42,8 @@ mod validate;
 pub use apply::{Branches, Prediction};
 pub use assemble::Findings;
 pub(crate) use assemble::explainability;
+pub(crate) use control::CONTROL_FORMAT;
+pub use control::{Ending, Goal, Performance, System, Trajectory};
 pub use evaluate::{Evaluation, Score};
 pub(crate) use file::json_lines;
 pub use fit::{Curve, Fit, Trend};
@@ -36,7 +61,7 @@ use serde::{Deserialize, Serialize};
 use crate::pac::{Claims, Interval};
 use crate::predicate::Predicate;
 
-/// The format that this version writes. It reads this and every earlier one.
+/// The format of a report that has neither ensembles nor controllers, which need format 2.
 pub const FORMAT: u32 = 1;
 
 /// The result of a run.
@@ -80,6 +105,12 @@ pub struct Report {
     /// The front of correctness against disparity.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fairness: Option<Fairness>,
+    /// Of `paretree smallest`: what is proven of its one model.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub smallest: Option<crate::smallest::Minimum>,
+    /// Of `paretree control`: the system. Labels are then actions, and samples are starts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub control: Option<System>,
     /// What is claimed about inputs beyond the samples, for all classes together.
     #[serde(flatten)]
     pub claims: Claims,
@@ -163,6 +194,9 @@ pub struct Point {
     /// The difference in how often the two groups get a label.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub disparity: Option<f64>,
+    /// Its disparity on fresh samples.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub held_out_disparity: Option<f64>,
     /// The mean cost of the tests that a sample meets; `cost` is then the sum.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mean_cost: Option<f64>,
@@ -181,6 +215,9 @@ pub struct Point {
     /// Pairs of a position in the report's `examples` and the model's differing label for that row.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub examples: Vec<(usize, Label)>,
+    /// What a controller does.
+    #[serde(flatten)]
+    pub control: Option<Performance>,
 }
 
 /// Some of the user's rows.

@@ -26,6 +26,21 @@ impl Rows {
         Self(codes.chunks(64).map(word).collect())
     }
 
+    /// The rows that are in at least one of these sets, those in at least two, and so on.
+    pub fn in_at_least<'a>(sets: impl Iterator<Item = &'a Self>) -> Vec<Self> {
+        let mut levels: Vec<Self> = Vec::new();
+        for set in sets {
+            let mut carry = set.clone();
+            for level in &mut levels {
+                let next = level.and(&carry);
+                level.add(&carry);
+                carry = next;
+            }
+            levels.push(carry);
+        }
+        levels
+    }
+
     pub fn and(&self, other: &Self) -> Self {
         Self(self.0.iter().zip(&other.0).map(|(own, other)| own & other).collect())
     }

@@ -4,7 +4,7 @@ use paretree_model::{Label, Model};
 use rustc_hash::FxHashMap;
 
 use super::apply::Prediction;
-use super::leaf::{Leaf, places};
+use super::leaf::{Leaf, owners, places};
 use super::rows::Rows;
 use crate::table::Texts;
 
@@ -50,12 +50,12 @@ impl<'a> Truth<'a> {
     }
 
     pub fn leaves(&self, model: &Model<String>, prediction: &Prediction) -> Vec<Leaf> {
-        let leaf = |((at, label), rows)| {
+        let leaf = |(((at, label), member), rows)| {
             let counts = self.count(rows);
             let agreeing = self.agreeing(&counts, label);
-            Leaf { at, label: String::from(label), samples: counts.iter().sum(), agreeing, fit: None }
+            Leaf { member, at, label: String::from(label), samples: counts.iter().sum(), agreeing, fit: None }
         };
-        places(model).into_iter().zip(&prediction.leaves).map(leaf).collect()
+        places(model).into_iter().zip(owners(model)).zip(&prediction.leaves).map(leaf).collect()
     }
 
     /// The model's answers must all be among the labels.

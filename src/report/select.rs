@@ -59,6 +59,9 @@ impl ClassFront {
             Choice::Cost(cost) => self.points.iter().rfind(|point| point.cost <= cost).ok_or_else(|| {
                 Error::Input(format!("no model costs {cost} or less; the cheapest costs {}", first.cost))
             }),
+            Choice::Correctness(_) if first.control.is_some() => {
+                Err(Error::Input("controllers have steps, not correctness; choose one by its cost".into()))
+            }
             Choice::Correctness(least) => {
                 self.points.iter().find(|point| reaches(point, least)).ok_or_else(|| {
                     Error::Input(format!(

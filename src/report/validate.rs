@@ -1,10 +1,11 @@
 //! Checks, once, all that views and the evaluator assume of a report that came from a file.
 
 use itertools::Itertools;
-use paretree_model::{Class, Graph, Model, PredicateId, Rules, Target};
+use paretree_model::{Class, Ensemble, Graph, Limits, Model, PredicateId, Rules, Target};
 use rustc_hash::FxHashSet;
 
-use super::leaf::places;
+use super::file::ENSEMBLE_FORMAT;
+use super::leaf::{owners, places};
 use super::{ClassFront, Measure, Point, Report};
 use crate::predicate::Predicate;
 
@@ -42,7 +43,9 @@ impl Report {
             require(examples.rows.iter().all(fits), "an example does not fit the columns or labels")?;
         }
         require(self.fronts().map(|front| front.class).all_unique(), "a class has two fronts")?;
+        require(self.is_sound_control(), "its controllers do not fit their trajectories or the system")?;
         self.check_scoring()?;
+        self.check_ensemble_limits()?;
         self.fronts().try_for_each(|front| self.check_front(front, &labels))?;
         self.every_point().filter(|_| self.scoring.is_some()).try_for_each(|point| {
             self.check_model(point.model.class(), &point.model)
@@ -78,6 +81,28 @@ impl Report {
         }
     }
 
+    fn check_ensemble_limits(&self) -> Check {
+        let mut most = 1;
+        for front in self.fronts() {
+            let allowed = front.limits.as_ref().map_or(1, |limits| limits.ensemble);
+            require((1..=Limits::MOST_MEMBERS).contains(&allowed), "its limit on members is impossible")?;
+            require(
+                front.points.iter().all(|point| point.model.members().len() <= allowed as usize),
+                "an ensemble has more members than its limits allow",
+            )?;
+            most = most.max(allowed);
+        }
+        let is_single = |point: &Point| !matches!(point.model, Model::Ensemble(_));
+        require(
+            most == 1 || self.format >= ENSEMBLE_FORMAT,
+            "it allows ensembles, which its format does not have",
+        )?;
+        require(
+            self.every_point().all(|point| is_single(point) || (most > 1 && self.measure.adds_errors())),
+            "its measure takes no ensembles",
+        )
+    }
+
     fn check_front(&self, front: &ClassFront, labels: &FxHashSet<&str>) -> Check {
         require(!front.points.is_empty(), "a front has no point")?;
         // Under other measures, two losses may differ by less than a float shows.
@@ -101,7 +126,21 @@ impl Report {
         match model {
             Model::Tree(graph) | Model::Diagram(graph) => self.check_graph(graph, class),
             Model::List(rules) | Model::Set(rules) => self.check_rules(rules, class),
+            Model::Ensemble(ensemble) => self.check_ensemble(ensemble, class),
         }
+    }
+
+    fn check_ensemble(&self, ensemble: &Ensemble<String>, class: Class) -> Check {
+        let Ensemble { members, .. } = ensemble;
+        require(members.len() >= 2, "an ensemble needs two or more members")?;
+        require(members.len() <= Limits::MOST_MEMBERS as usize, "it has more members than any run allows")?;
+        require(members.iter().any(|member| member.size() > 0), "its members are all constants")?;
+        for (number, member) in (1..).zip(members) {
+            require(!matches!(member, Model::Ensemble(_)), "it is an ensemble itself")
+                .and_then(|()| self.check_model(class, member))
+                .map_err(|fault| format!("member {number}: {fault}"))?;
+        }
+        require(ensemble.is_well_formed(), "its `ties` must list each label of its members once")
     }
 
     fn arity(&self, predicate: PredicateId) -> Result<u32, String> {
@@ -147,7 +186,14 @@ impl Report {
             "its correctness does not fit its loss",
         )?;
         let listed = point.leaves.iter().map(|leaf| (leaf.at, leaf.label.as_str()));
-        require(listed.eq(places(&point.model)), "its leaves are not those of its model")?;
+        let is_owned = point.leaves.iter().map(|leaf| leaf.member).eq(owners(&point.model));
+        require(is_owned && listed.eq(places(&point.model)), "its leaves are not those of its model")?;
+        if self.control.is_some() {
+            return require(
+                point.confusion.is_empty() && point.examples.is_empty(),
+                "a controller has samples",
+            );
+        }
         for leaf in &point.leaves {
             require(leaf.fit.is_some() == self.measure.is_numeric(), "a leaf does not fit the measure")?;
             require(

@@ -87,6 +87,7 @@ impl Config {
             measure: spec.measure.clone(),
             spec,
         };
+        config.spec.models.check_measure(&config.measure)?;
         config.with_measure()
     }
 
@@ -102,7 +103,7 @@ impl Config {
             let dearest = problem.features().iter().map(|feature| feature.cost).max().unwrap_or(1);
             let limits = &problem.limits;
             let most = if problem.counts_rules() {
-                limits.rules().into()
+                limits.total_rules().into()
             } else {
                 dearest * Cost::from(limits.max_size)
             };

@@ -1,5 +1,6 @@
 //! Reads a spec from TOML, and lays flags over it.
 
+use std::fmt::Display;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -13,18 +14,7 @@ use crate::{Error, Result, limits};
 impl Spec {
     /// Reads a spec file. Its paths become relative to the working folder.
     pub fn read(path: &Path) -> Result<Self> {
-        let in_file = |cause: String| Error::Input(format!("{}: {cause}", path.display()));
-        let mut bytes = Vec::new();
-        let read =
-            File::open(path).and_then(|file| file.take(limits::ROW_BYTES as u64 + 1).read_to_end(&mut bytes));
-        if read.map_err(Error::reading(path))? > limits::ROW_BYTES {
-            return Err(in_file(format!("a spec may have at most {} MiB", limits::ROW_BYTES >> 20)));
-        }
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-        if malformed {
-            return Err(in_file("this is not UTF-8 text; save it as UTF-8".into()));
-        }
-        let mut spec = Self::parse(&text).map_err(|error| in_file(error.to_string()))?;
+        let mut spec = Self::parse(&read_text(path)?).map_err(|error| in_file(path, error))?;
         let folder = path.parent().unwrap_or(Path::new(""));
         for path in [&mut spec.data.data, &mut spec.sampling.test, &mut spec.output.out].into_iter().flatten()
         {
@@ -37,13 +27,7 @@ impl Spec {
 
     /// From the text of a spec.
     pub fn parse(text: &str) -> Result<Self> {
-        let table = text.parse().map_err(|error: toml::de::Error| {
-            let before = error.span().and_then(|span| text.get(..span.start));
-            let place =
-                before.map_or(String::new(), |before| format!("line {}: ", before.split('\n').count()));
-            Error::Input(format!("{place}{}", error.message()))
-        })?;
-        Self::from_table(table)
+        Self::from_table(parse_table(text)?)
     }
 
     /// From keys and values. An unknown key is an error.
@@ -68,7 +52,36 @@ impl Spec {
     }
 }
 
-fn overlay(under: &mut Table, over: Table) {
+/// The text of a spec file.
+pub(crate) fn read_text(path: &Path) -> Result<String> {
+    let mut bytes = Vec::new();
+    let read =
+        File::open(path).and_then(|file| file.take(limits::ROW_BYTES as u64 + 1).read_to_end(&mut bytes));
+    if read.map_err(Error::reading(path))? > limits::ROW_BYTES {
+        return Err(in_file(path, format!("a spec may have at most {} MiB", limits::ROW_BYTES >> 20)));
+    }
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if malformed {
+        return Err(in_file(path, "this is not UTF-8 text; save it as UTF-8"));
+    }
+    Ok(text.into_owned())
+}
+
+fn in_file(path: &Path, cause: impl Display) -> Error {
+    Error::Input(format!("{}: {cause}", path.display()))
+}
+
+/// The keys and values of TOML text. An error names its line.
+pub(crate) fn parse_table(text: &str) -> Result<Table> {
+    text.parse().map_err(|error: toml::de::Error| {
+        let before = error.span().and_then(|span| text.get(..span.start));
+        let place = before.map_or(String::new(), |before| format!("line {}: ", before.split('\n').count()));
+        Error::Input(format!("{place}{}", error.message()))
+    })
+}
+
+/// Lays the options that were given over a table. A switch that is off, or an empty list, was not given.
+pub(crate) fn overlay(under: &mut Table, over: Table) {
     for (key, value) in over {
         match (under.get_mut(&key), value) {
             (Some(Value::Table(under)), Value::Table(over)) => overlay(under, over),
@@ -109,7 +122,7 @@ fn locate(table: &Table, error: &toml::de::Error) -> Error {
 }
 
 /// A message of serde's, without Rust's names for types.
-fn plain_words(message: &str) -> String {
+pub(crate) fn plain_words(message: &str) -> String {
     if let Some((key, known)) = message.strip_prefix("unknown field `").and_then(|rest| rest.split_once('`'))
     {
         let help = suggestion(key, known.split('`').skip(1).step_by(2)).filter(|_| !is_known(key));

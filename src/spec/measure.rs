@@ -42,10 +42,10 @@ pub struct MeasureOptions {
     /// accuracy, balanced-accuracy, f1, leaf-accuracy, squared-error or survival [default: accuracy]
     #[arg(long, value_name = "NAME", hide_possible_values = true)]
     pub measure: Option<Measure>,
-    /// The column with each sample's weight; no automatic predicate tests it
-    #[arg(long, value_name = "COLUMN", hide_short_help = true)]
+    /// The column with each sample's weight
+    #[arg(long, value_name = "COLUMN")]
     pub weights: Option<String>,
-    /// The weight of the samples with each label, such as fraud=20,honest=1 [default: 1]
+    /// Each label's weight, such as fraud=20,honest=1 [default: 1]
     #[arg(long, value_name = "LABEL=W", value_delimiter = ',', value_parser = label_and_weight, hide_short_help = true)]
     #[serde(with = "pairs")]
     #[schemars(with = "BTreeMap<String, f64>")]
@@ -56,7 +56,7 @@ pub struct MeasureOptions {
     /// f1: the label to find
     #[arg(long, value_name = "LABEL", value_parser = text, allow_negative_numbers = true, hide_short_help = true)]
     pub positive: Option<Scalar>,
-    /// leaf-accuracy: also fit a tree of this depth inside each leaf [default: 2]
+    /// leaf-accuracy: fit a tree of this depth in each leaf [default: 2]
     #[arg(long, value_name = "DEPTH", num_args = 0..=1, default_missing_value = "2", hide_short_help = true)]
     #[serde(deserialize_with = "depth")]
     #[schemars(with = "Option<Depth>")]
@@ -64,19 +64,19 @@ pub struct MeasureOptions {
     /// Trees: a test costs its cost for each sample that meets it
     #[arg(long, hide_short_help = true)]
     pub cost_per_sample: bool,
-    /// Trees: compare how often the two groups in this column get each label; no automatic predicate tests it
-    #[arg(long, value_name = "COLUMN", hide_short_help = true)]
+    /// Trees: compare how often this column's two groups get a label
+    #[arg(long, value_name = "COLUMN")]
     pub group: Option<String>,
-    /// Compare the samples with this value of --group against all others
+    /// Compare this value of --group with all others
     #[arg(long, value_name = "VALUE", value_parser = text, allow_negative_numbers = true, hide_short_help = true)]
     pub group_value: Option<Scalar>,
-    /// Allow only trees whose rates for the groups differ by at most this, from 0 to 1
-    #[arg(long, value_name = "SHARE", hide_short_help = true)]
+    /// Trees: the most that those rates may differ, from 0 to 1
+    #[arg(long, value_name = "SHARE")]
     pub max_disparity: Option<f64>,
     /// squared-error: what a leaf answers [default: constant]
     #[arg(long, value_name = "KIND", hide_short_help = true)]
     pub leaves: Option<Leaves>,
-    /// survival: the column that is 1 if the event happened at the label's time, and 0 if it was censored
+    /// survival: the column with 1 for an event and 0 for a censored time
     #[arg(long, value_name = "COLUMN", hide_short_help = true)]
     pub event: Option<String>,
 }
@@ -150,6 +150,9 @@ impl MeasureOptions {
     fn misfit(&self, config: &Config) -> Option<String> {
         use Measure::{Accuracy, F1, LeafAccuracy, SquaredError, Survival};
         let (kind, sampling) = (self.kind(), &config.sampling);
+        if kind == Measure::Steps {
+            return Some("the measure `steps` is that of `paretree control`".into());
+        }
         let only_trees = kind != F1 && !self.is_weighted_errors();
         let options = [
             ("--weights", self.weights.is_some(), kind.adds_errors() || kind == F1),

@@ -5,7 +5,7 @@
 
 mod config;
 mod data;
-mod file;
+pub(crate) mod file;
 mod forms;
 mod measure;
 mod models;

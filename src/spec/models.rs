@@ -5,12 +5,13 @@ use paretree_model::{Class, Count, Limits, Paths};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::MeasureOptions;
 use super::forms::{OneOrMany, items};
 use crate::{Error, Result, limits};
 
 /// The depth of trees when neither depth nor size is given.
 const TREE_DEPTH: u32 = 3;
-/// The size of the other classes when nothing implies one.
+/// The size of the other classes, and of ensembles, when nothing implies one.
 const SIZE: u32 = 4;
 
 /// One class, or every one.
@@ -50,6 +51,9 @@ pub struct ModelOptions {
     /// Trees, diagrams: the most tests on a path [default: 3 for trees without --max-size]
     #[arg(long, value_name = "N")]
     pub max_depth: Option<u32>,
+    /// Allow majority votes of up to N models, which share --max-size
+    #[arg(long, value_name = "N")]
+    pub ensemble: Option<u32>,
     /// Trees: the fewest samples in a leaf
     #[arg(long, value_name = "N", hide_short_help = true)]
     pub min_leaf: Option<u64>,
@@ -93,6 +97,22 @@ impl ModelOptions {
         classes.into_iter().map(|class| self.limits(class, arity)).collect()
     }
 
+    /// Refuses a measure that ensembles do not take.
+    pub fn check_measure(&self, measure: &MeasureOptions) -> Result<()> {
+        if self.members() == 1 || measure.is_weighted_errors() {
+            return Ok(());
+        }
+        Err(Error::Input(
+            "--ensemble takes only --measure accuracy or balanced-accuracy, with any of --weights, \
+             --label-weights and error_costs, and without --group or --cost-per-sample"
+                .into(),
+        ))
+    }
+
+    fn members(&self) -> u32 {
+        self.ensemble.unwrap_or(1)
+    }
+
     fn check_applies(&self, classes: &[Class]) -> Result<()> {
         let rules = &[Class::List, Class::Set][..];
         let options = [
@@ -122,6 +142,10 @@ impl ModelOptions {
                 return Err(Error::Input(format!("--{flag} must be from 0 to 1, not {share}")));
             }
         }
+        if !(1..=Limits::MOST_MEMBERS).contains(&self.members()) {
+            let (most, given) = (Limits::MOST_MEMBERS, self.members());
+            return Err(Error::Input(format!("--ensemble must be from 1 to {most}, not {given}")));
+        }
         if self.min_leaf == Some(0) {
             return Err(Error::Input("--min-leaf must be at least 1".into()));
         }
@@ -129,21 +153,25 @@ impl ModelOptions {
     }
 
     fn limits(&self, class: Class, arity: u32) -> Result<Limits> {
-        let mut limits = Limits::new(class, 0);
+        let members = self.members();
+        let mut limits = Limits { ensemble: members, ..Limits::new(class, 0) };
         let implied_size = match class {
             Class::Tree | Class::Diagram => {
-                let default_depth = (class == Class::Tree && self.max_size.is_none()).then_some(TREE_DEPTH);
+                let default_depth =
+                    (class == Class::Tree && self.max_size.is_none() && members == 1).then_some(TREE_DEPTH);
                 limits.max_depth = self.max_depth.or(default_depth);
                 // By default a tree of many-way predicates gets no more nodes than a two-way one.
                 let arity = if self.max_depth.is_some() { arity } else { 2 };
-                limits.max_depth.map_or(SIZE, |depth| full_tree(depth, arity))
+                limits.max_depth.map_or(SIZE, |depth| full_tree(depth, arity).saturating_mul(members))
             }
             Class::List | Class::Set => {
                 (limits.max_rules, limits.max_rule_length) = (self.max_rules, self.max_rule_length);
                 limits.count =
                     if self.count == Some(CountChoice::Rules) { Count::Rules } else { Count::Literals };
                 match (self.max_rules, self.max_rule_length) {
-                    (Some(rules), length) => rules.saturating_mul(length.unwrap_or(2)),
+                    (Some(rules), length) => {
+                        rules.saturating_mul(length.unwrap_or(2)).saturating_mul(members)
+                    }
                     (None, length) => length.unwrap_or(0).max(SIZE),
                 }
             }

@@ -10,17 +10,17 @@ use serde::{Deserialize, Serialize};
 #[command(next_help_heading = "Output")]
 #[serde(default)]
 pub struct OutputOptions {
-    /// Write report.json, report.html, front.svg and a picture of each model into this folder
+    /// Write report.html, report.json and the pictures here
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
-    /// Keep in the report, for each model, up to N of your rows on which it differs from the black box
-    #[arg(long, value_name = "N")]
+    /// Put in the report up to N of your rows that each model gets wrong
+    #[arg(long, value_name = "N", hide_short_help = true)]
     pub examples: Option<usize>,
     /// Write proofs that no model does better, for `paretree verify`
     #[arg(long)]
     pub certify: bool,
     /// Write each picture as PNG too
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     pub png: bool,
     /// Print every model in full, not only the recommended one
     #[arg(long)]

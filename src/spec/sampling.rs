@@ -12,9 +12,9 @@ use crate::{Error, Result};
 /// How a black box is sampled and what is claimed about the result.
 #[derive(Clone, Debug, Default, PartialEq, clap::Args, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-#[command(next_help_heading = "Black box and guarantee")]
+#[command(next_help_heading = "Black box")]
 pub struct SamplingOptions {
-    /// The black box: it reads CSV on standard input and writes one label a line. No shell runs it
+    /// A program that reads CSV and writes one label a line
     #[arg(long, value_name = "'PROGRAM ARGS'")]
     pub command: Option<CommandLine>,
     /// The black box.
@@ -27,29 +27,41 @@ pub struct SamplingOptions {
     /// A program that draws the inputs, in place of a pool.
     #[arg(skip)]
     pub sampler: Option<SamplerTable>,
-    /// How much more often than the best of its class a model may differ from the black box [default: 0.05]
-    #[arg(long, value_name = "E", allow_negative_numbers = true)]
+    /// How far a model may fall short of the best [default: 0.05]
+    #[arg(long, value_name = "E", allow_negative_numbers = true, help_heading = "Guarantee")]
     pub epsilon: Option<f64>,
     /// The chance that the guarantee fails [default: 0.05]
-    #[arg(long, value_name = "D", allow_negative_numbers = true)]
+    #[arg(long, value_name = "D", allow_negative_numbers = true, help_heading = "Guarantee")]
     pub delta: Option<f64>,
     /// Draw only what a model with no errors needs; other models get a wider ε
-    #[arg(long, num_args = 0, default_missing_value = "true", hide_short_help = true)]
+    #[arg(
+        long,
+        num_args = 0,
+        default_missing_value = "true",
+        hide_short_help = true,
+        help_heading = "Guarantee"
+    )]
     pub realizable: Option<bool>,
     /// When to stop drawing [default: sequential]
-    #[arg(long, value_name = "WAY", hide_short_help = true)]
+    #[arg(long, value_name = "WAY", hide_short_help = true, help_heading = "Guarantee")]
     pub sampling: Option<Sampling>,
-    /// Ask about at most N inputs; without --epsilon, use them all for the best guarantee
+    /// Ask about at most N inputs; about all N without --epsilon
     #[arg(long, value_name = "N")]
     pub max_queries: Option<u64>,
     /// Narrow the intervals with N fresh queries
-    #[arg(long, value_name = "N", hide_short_help = true)]
+    #[arg(long, value_name = "N", hide_short_help = true, help_heading = "Guarantee")]
     pub validate: Option<u64>,
     /// Set this share of a labelled file aside for the intervals
-    #[arg(long, value_name = "FRACTION", allow_negative_numbers = true, hide_short_help = true)]
+    #[arg(
+        long,
+        value_name = "FRACTION",
+        allow_negative_numbers = true,
+        hide_short_help = true,
+        help_heading = "Guarantee"
+    )]
     pub holdout: Option<f64>,
     /// Take the intervals from this labelled file
-    #[arg(long, value_name = "FILE", hide_short_help = true)]
+    #[arg(long, value_name = "FILE", hide_short_help = true, help_heading = "Guarantee")]
     pub test: Option<PathBuf>,
     /// First move cuts to the black box's own boundaries, in this many rounds
     #[arg(long, value_name = "ROUNDS", hide_short_help = true)]
@@ -186,6 +198,15 @@ impl SamplingOptions {
         self.retries.unwrap_or(2)
     }
 
+    /// The most queries for checking that each answer belongs to its own input.
+    pub(crate) fn check_queries(&self) -> u64 {
+        const MOST: u64 = 400;
+        let share = |all: u64| {
+            (all / 100).clamp(MOST / 4, MOST).min(all.saturating_sub(self.validate.unwrap_or(0)) / 4)
+        };
+        self.max_queries.map_or(MOST, share)
+    }
+
     /// The black box's command. The flag goes before the table.
     pub fn black_box_command(&self) -> Option<&CommandLine> {
         self.command.as_ref().or_else(|| self.blackbox.as_ref()?.command.as_ref())
@@ -218,6 +239,10 @@ impl SamplingOptions {
         }
         let clashes = [
             (self.jobs > Some(crate::limits::JOBS), "--jobs may be at most 256"),
+            (
+                self.labels().is_some_and(|labels| labels.len() > crate::limits::LABELS),
+                "`labels` may be at most 10000",
+            ),
             (self.retries > Some(100), "--retries may be at most 100"),
             (self.refine > Some(100), "--refine may be at most 100"),
             (

@@ -26,7 +26,7 @@ pub enum EngineChoice {
 #[command(next_help_heading = "Solving")]
 #[serde(default)]
 pub struct SolvingOptions {
-    /// Stop solving after this long, with the best front so far [default: 60]
+    /// Stop solving then, with the best front so far [default: 60]
     #[arg(long, value_name = "SECONDS")]
     pub time_limit: Option<f64>,
     /// The method that proves the front [default: auto]
@@ -36,9 +36,9 @@ pub struct SolvingOptions {
     #[arg(long, value_name = "N", hide_short_help = true)]
     pub threads: Option<usize>,
     /// Fixes every random choice [default: 0]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=i64::MAX as u64))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=i64::MAX as u64), hide_short_help = true)]
     pub seed: Option<u64>,
-    /// What the search's caches may hold, such as 500MB or 2GiB [default: half of the memory]
+    /// What caches may hold, such as 2GiB [default: half the memory]
     #[arg(long, value_name = "BYTES", value_parser = text, hide_short_help = true)]
     pub memory_limit: Option<Scalar>,
 }
@@ -56,7 +56,7 @@ impl SolvingOptions {
         }
     }
 
-    pub(super) fn time_limit(&self) -> Result<Duration> {
+    pub(crate) fn time_limit(&self) -> Result<Duration> {
         /// Stands for no limit, and can still be added to any clock.
         const CENTURY: f64 = 100.0 * 365.0 * 86_400.0;
         match self.time_limit.unwrap_or(60.0) {
@@ -65,7 +65,7 @@ impl SolvingOptions {
         }
     }
 
-    pub(super) fn threads(&self) -> Result<Option<usize>> {
+    pub(crate) fn threads(&self) -> Result<Option<usize>> {
         match self.threads {
             Some(threads) if !(1..=limits::THREADS).contains(&threads) => {
                 Err(Error::Input(format!("--threads must be from 1 to {}, not {threads}", limits::THREADS)))

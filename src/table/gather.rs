@@ -1,7 +1,6 @@
 //! Turns the fields of a batch into pieces of columns, and joins the pieces.
 
-use rustc_hash::FxHashMap;
-
+use super::dictionary::Dictionary;
 use super::header::NOT_UTF8;
 use super::plan::{Plan, Raw, Take};
 use super::rows::{Fault, Rows};
@@ -11,8 +10,14 @@ use crate::Result;
 
 /// One column of one batch.
 pub(super) struct Piece {
-    values: Result<Numbers, Texts>,
+    values: Result<Numbers, Words>,
     written: Option<Written>,
+}
+
+/// Fields as texts. The names lie end to end, since in a batch most of them may be distinct.
+struct Words {
+    names: Written,
+    codes: Vec<u32>,
 }
 
 impl Piece {
@@ -58,19 +63,24 @@ fn digits(bytes: impl Iterator<Item = u8>) -> Option<Numbers> {
     (digits.iter().fold(0, |most, &digit| digit.max(most)) < 10).then(|| Numbers::from_digits(digits))
 }
 
-/// The fields as texts, whose names may repeat once trimmed; or the first row that is not UTF-8.
-fn texts<'a>(fields: impl ExactSizeIterator<Item = &'a [u8]>) -> Result<Texts, usize> {
-    let mut texts = Texts { names: Vec::new(), codes: Vec::with_capacity(fields.len()) };
-    let mut known: FxHashMap<&[u8], u32> = FxHashMap::default();
+/// The fields as texts, whose names may repeat; or the first row that is not UTF-8.
+fn texts<'a>(fields: impl ExactSizeIterator<Item = &'a [u8]>) -> Result<Words, usize> {
+    /// Where so many rows hardly repeat, looking for repeats here as well as in the column is wasted work.
+    const TRIAL_ROWS: usize = 32;
+    let mut words = Words { names: Written::default(), codes: Vec::with_capacity(fields.len()) };
+    let (mut known, mut next, mut repeats) = (Dictionary::default(), 0, true);
     for (row, field) in fields.enumerate() {
-        let code = known.get(field).copied().unwrap_or(texts.names.len() as u32);
-        if code as usize == texts.names.len() {
-            known.insert(field, code);
-            texts.names.push(trim(str::from_utf8(field).map_err(|_| row)?).to_owned());
+        if row == TRIAL_ROWS {
+            repeats = next as usize + 2 < row;
         }
-        texts.codes.push(code);
+        let code = if repeats { known.code(field) } else { next };
+        if code == next {
+            words.names.push(trim(str::from_utf8(field).map_err(|_| row)?));
+            next += 1;
+        }
+        words.codes.push(code);
     }
-    Ok(texts)
+    Ok(words)
 }
 
 /// The pieces of one column so far.
@@ -82,10 +92,18 @@ pub(super) struct Gathered {
 }
 
 impl Gathered {
-    pub fn add(&mut self, piece: &Piece) -> Result<()> {
+    /// The column is `expected` to have so many rows in the end.
+    pub fn add(&mut self, piece: &Piece, expected: usize) -> Result<()> {
         match &piece.values {
-            Ok(numbers) => self.numbers.append(numbers)?,
-            Err(texts) => self.texts.get_or_insert_default().append(texts),
+            Ok(numbers) => self.numbers.append(numbers, expected)?,
+            Err(texts) => {
+                let with_room = || {
+                    let mut interner = Interner::default();
+                    interner.reserve(expected);
+                    interner
+                };
+                self.texts.get_or_insert_with(with_room).append_coded(texts.names.iter(), &texts.codes);
+            }
         }
         if let Some(more) = &piece.written {
             let written = self.written.get_or_insert_default();

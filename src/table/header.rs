@@ -3,18 +3,21 @@
 use std::io::{Cursor, Read};
 
 use csv::ByteRecord;
-use csv_nose::{Quote, Sniffer};
+use csv_scout::metadata::Quote;
+use csv_scout::{SampleSize, Sniffer};
 use itertools::Itertools;
 
-use super::batches::{Batches, csv_reader, too_long};
+use super::batches::{Batches, too_long};
 use super::rows::Shape;
 use super::source::Source;
 use super::spelling::{shown_number, telling_mark, trim};
-use super::{Decimal, Dialect};
+use super::{Decimal, Dialect, quoted};
 use crate::{Result, limits};
 
 /// How many rows are looked at.
 const FIRST_ROWS: usize = 30;
+
+const DELIMITERS: &[u8] = b",;\t|";
 
 pub(super) const NOT_UTF8: &str =
     "this is not UTF-8 text; give the file's encoding, such as --encoding windows-1252 or utf-16le";
@@ -30,6 +33,10 @@ pub(super) struct Header {
     pub doubts_points: bool,
     /// The number of rows above the header.
     pub titles: usize,
+    /// Whether it is set apart from the row below as a title would be: by a blank line, or by its spacing.
+    pub is_like_title: bool,
+    /// Where in the text its line ends.
+    pub last_byte: u64,
 }
 
 /// One of the first rows that are not blank.
@@ -81,13 +88,12 @@ pub(super) fn open(source: &Source, dialect: &Dialect) -> Result<(Header, Batche
     if header.record.iter().any(|name| str::from_utf8(name).is_err() || name.contains(&0)) {
         return Err(source.error(NOT_UTF8));
     }
-    if let Some(rival) =
-        rival_delimiter(lines, delimiter, header, titles).filter(|_| dialect.delimiter.is_none())
-    {
-        let [one, other] = [delimiter, rival].map(char::from);
-        return Err(
-            source.error(format!("both {one:?} and {other:?} divide every row evenly; give --delimiter"))
-        );
+    if let Some((name, inside)) = joined_columns(header, below).filter(|_| dialect.delimiter.is_none()) {
+        return Err(source.error(format!(
+            "split at {:?}, column {} has {inside:?} in its name and in every row; give --delimiter",
+            char::from(delimiter),
+            quoted(name)
+        )));
     }
     if dialect.header_line.is_none() && is_data(header, below) {
         return Err(source.error(
@@ -98,11 +104,18 @@ pub(super) fn open(source: &Source, dialect: &Dialect) -> Result<(Header, Batche
     let decimal = dialect.decimal.or_else(|| usual_mark(below));
     let has_point = |row: &Row| (0..width).any(|at| row.field(at).contains('.') && row.has_number(at));
     let doubts_points = decimal.is_none() && delimiter == b';' && below.iter().any(has_point);
+    let is_spaced = |row: &Row| row.record.iter().any(|field| field.starts_with(b" "));
+    let next_byte = lines[header.end..].iter().position(|byte| !byte.is_ascii_whitespace()).unwrap_or(0);
+    let is_like_title = (is_spaced(header) && !below.iter().any(is_spaced))
+        || line_starts(&lines[header.end - 1..header.end + next_byte]).count() > 2;
     let mut top = Cursor::new(top);
     let offset = (skipped + header.end) as u64;
     top.set_position(offset);
     let batches = Batches::new(Box::new(top.chain(text)), offset, Shape { delimiter, width });
-    Ok((Header { names, delimiter, decimal, doubts_points, titles }, batches))
+    Ok((
+        Header { names, delimiter, decimal, doubts_points, titles, is_like_title, last_byte: offset - 1 },
+        batches,
+    ))
 }
 
 /// Where each line starts.
@@ -130,31 +143,57 @@ fn first_lines(text: &mut impl Read, dialect: &Dialect) -> Result<(Vec<u8>, usiz
     }
 }
 
+/// The sniffer counts characters in each line, so it is shown the first rows without what they quote.
 fn sniff_delimiter(lines: &[u8]) -> u8 {
-    const SNIFFED_BYTES: usize = 64 << 10;
-    let end = line_starts(lines).nth(FIRST_ROWS).unwrap_or(lines.len());
-    let sample = &lines[..end.min(SNIFFED_BYTES)];
-    // The sniffer takes longer to start than a small job takes to run, so it is asked only if there is a choice.
-    if memchr::memchr3(b';', b'\t', b'|', sample).is_none() {
-        return b',';
-    }
-    Sniffer::new().quote(Quote::Some(b'"')).sniff_bytes(sample).map_or(b',', |found| found.dialect.delimiter)
+    const SNIFFED_BYTES: usize = 32 << 10;
+    const FEWEST_LINES: usize = 6;
+    let is_enough =
+        |&(line, start): &_| line == FIRST_ROWS || (line >= FEWEST_LINES && start > SNIFFED_BYTES);
+    let end = line_starts(lines).enumerate().find(is_enough).map_or(lines.len(), |(_, start)| start);
+    let unquoted = without_quoted(&lines[..end]);
+    let rows = unquoted.split(|byte| b"\r\n".contains(byte)).filter(|row| !row.trim_ascii().is_empty());
+    // Decimal commas may be as regular as the delimiter, but they do not reach up into the header.
+    let reach = |delimiter: &u8| rows.clone().rev().take_while(|row| row.contains(delimiter)).count();
+    let candidates = DELIMITERS.iter().copied().max_set_by_key(reach);
+    let mut sniffer = Sniffer::new();
+    sniffer.candidates(&candidates).require_steady(true).quote(Quote::None).sample_size(SampleSize::All);
+    let sample = Cursor::new(rows.collect_vec().join(&b'\n'));
+    sniffer.sniff_reader(sample).map_or(b',', |found| found.dialect.delimiter)
 }
 
-/// A character inside the header's names that would make a table too, so that the file is ambiguous.
-fn rival_delimiter(lines: &[u8], delimiter: u8, header: &Row, titles: usize) -> Option<u8> {
-    b",;\t"
-        .iter()
-        .copied()
-        .filter(|rival| *rival != delimiter && header.record.as_slice().contains(rival))
-        .find(|&rival| {
-            let widths = first_rows(lines, rival).iter().skip(titles).map(Row::width).collect_vec();
-            widths.len() > 1 && widths[0] > 1 && widths.iter().all_equal()
-        })
+/// The text with `_` in place of each quoted field. A quote after a letter or digit opens none.
+fn without_quoted(text: &[u8]) -> Vec<u8> {
+    let (mut parts, mut outside) = (text.split(|&byte| byte == b'"'), Vec::new());
+    while let Some(part) = parts.next() {
+        outside.push(part);
+        if !part.last().is_some_and(u8::is_ascii_alphanumeric) {
+            parts.next();
+        }
+    }
+    outside.join(&b'_')
+}
+
+/// A column that looks like several, and the character that would part them.
+///
+/// One comma does not count: `mass, kg` above `1,5` is one column.
+fn joined_columns<'a>(header: &'a Row, below: &[Row]) -> Option<(&'a str, char)> {
+    let joined = |column: usize| {
+        let name = header.field(column);
+        let divides_all = |&inside: &char| {
+            let count = name.matches(inside).count();
+            count > usize::from(inside == ',')
+                && !below.is_empty()
+                && below.iter().all(|row| row.field(column).matches(inside).count() == count)
+        };
+        DELIMITERS.iter().copied().map(char::from).find(divides_all).map(|inside| (name, inside))
+    };
+    (0..header.width()).find_map(joined)
 }
 
 fn first_rows(lines: &[u8], delimiter: u8) -> Vec<Row> {
-    let (mut reader, mut record, mut rows) = (csv_reader(delimiter, lines), ByteRecord::new(), Vec::new());
+    let mut reader =
+        csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(lines);
+    let (mut record, mut rows) = (ByteRecord::new(), Vec::new());
     while rows.len() < FIRST_ROWS && reader.read_byte_record(&mut record).unwrap_or(false) {
         let row = Row { record: record.clone(), end: reader.position().byte() as usize };
         rows.extend((row.width() > 0).then_some(row));

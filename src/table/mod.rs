@@ -5,6 +5,7 @@
 
 mod batches;
 mod delimited;
+mod dictionary;
 mod gather;
 mod header;
 mod labels;
@@ -20,18 +21,25 @@ mod source;
 mod spelling;
 mod summary;
 mod texts;
+mod titles;
 mod typing;
 
 use std::borrow::Cow;
+use std::hash::{Hash, Hasher};
 
-pub use labels::{label_key, labels, numeric_labels};
+pub(crate) use dictionary::Dictionary;
+pub(crate) use labels::numeric_labels;
+pub use labels::{label_key, labels};
 pub use memory::adopt;
 pub(crate) use names::{quoted, suggestion};
 pub use numbers::Numbers;
 pub use options::{ColumnType, Decimal, Dialect, Reading};
-pub use read::{parse, read, read_samples};
-pub use spelling::{MISSING_NUMBER_WORDS, MISSING_WORDS, date_text};
-pub(crate) use spelling::{composed, iso_date, unicode_forms};
+pub(crate) use read::{lines_of, read_samples_until};
+pub use read::{parse, read, read_samples, read_until};
+use spelling::spell_number;
+pub(crate) use spelling::{
+    MISSING_NUMBER_WORDS, MISSING_WORDS, composed, date_text, iso_date, unicode_forms,
+};
 pub use summary::Summary;
 pub use texts::{Interner, Texts, Written};
 
@@ -115,13 +123,36 @@ impl Column {
 
     /// A row's field: as it was written if that was kept, and else in its plain spelling.
     pub fn field(&self, row: usize) -> Cow<'_, str> {
+        let mut spelling = String::new();
+        self.stored_field(row, &mut spelling).map_or(spelling.into(), Cow::Borrowed)
+    }
+
+    /// Like [`Self::field`], with a buffer for what must be spelled out.
+    pub(crate) fn field_in<'a>(&'a self, row: usize, spelling: &'a mut String) -> &'a str {
+        spelling.clear();
+        self.stored_field(row, spelling).unwrap_or(spelling)
+    }
+
+    /// Feeds a hasher with what tells a row's field from others, without spelling it.
+    pub(crate) fn hash_field(&self, row: usize, hasher: &mut impl Hasher) {
         match (&self.written, &self.values) {
-            (Some(written), _) => written.get(row).into(),
-            (_, Values::Categories(texts) | Values::Booleans(texts)) => texts.get(row).unwrap_or("").into(),
-            (_, Values::Numbers(numbers) | Values::Dates(numbers)) if numbers.get(row).is_nan() => "".into(),
-            (_, Values::Numbers(numbers)) => numbers.get(row).to_string().into(),
-            (_, Values::Dates(days)) => date_text(days.get(row)).into(),
+            (None, Values::Numbers(numbers) | Values::Dates(numbers)) => {
+                numbers.get(row).to_bits().hash(hasher)
+            }
+            _ => self.field(row).hash(hasher),
         }
+    }
+
+    /// A field that is stored as text. Any other is added to `spelling`.
+    fn stored_field(&self, row: usize, spelling: &mut String) -> Option<&str> {
+        match (&self.written, &self.values) {
+            (Some(written), _) => return Some(written.get(row)),
+            (_, Values::Categories(texts) | Values::Booleans(texts)) => return texts.get(row),
+            (_, Values::Numbers(numbers) | Values::Dates(numbers)) if numbers.get(row).is_nan() => {}
+            (_, Values::Numbers(numbers)) => spell_number(numbers.get(row), spelling),
+            (_, Values::Dates(days)) => *spelling += &date_text(days.get(row)),
+        }
+        None
     }
 
     /// Whether it is text that differs in nearly every row of a long table, such as a name or a key.
@@ -149,7 +180,7 @@ impl Column {
     fn append(&mut self, other: &Self) -> Result<()> {
         match (&mut self.values, &other.values) {
             (Values::Numbers(own), Values::Numbers(more)) | (Values::Dates(own), Values::Dates(more)) => {
-                own.append(more)?;
+                own.append(more, 0)?;
             }
             (
                 Values::Categories(own) | Values::Booleans(own),

@@ -61,22 +61,33 @@ impl Numbers {
         }
     }
 
-    pub(super) fn append(&mut self, more: &Self) -> Result<()> {
+    /// The values, if they are stored as floats.
+    pub(crate) fn floats(&self) -> Option<&[f64]> {
+        match &self.0 {
+            Store::Digits(_) => None,
+            Store::Floats(floats) => Some(floats),
+        }
+    }
+
+    /// Adds rows. If it must grow, it makes room for the `expected` number of rows in all.
+    pub(super) fn append(&mut self, more: &Self, expected: usize) -> Result<()> {
         match (&mut self.0, &more.0) {
-            (Store::Digits(own), Store::Digits(more)) => extend(own, more.iter().copied()),
-            (Store::Floats(own), Store::Floats(more)) => extend(own, more.iter().copied()),
-            (Store::Floats(own), Store::Digits(_)) => extend(own, more.iter()),
+            (Store::Digits(own), Store::Digits(more)) => extend(own, more.iter().copied(), expected),
+            (Store::Floats(own), Store::Floats(more)) => extend(own, more.iter().copied(), expected),
+            (Store::Floats(own), Store::Digits(_)) => extend(own, more.iter(), expected),
             (Store::Digits(_), Store::Floats(_)) => {
                 *self = self.iter().collect();
-                self.append(more)
+                self.append(more, expected)
             }
         }
     }
 }
 
 /// Columns are what fills memory when a file is too large, so they grow without aborting.
-pub(super) fn extend<T>(column: &mut Vec<T>, more: impl ExactSizeIterator<Item = T>) -> Result<()> {
-    column.try_reserve(more.len()).map_err(|_| {
+fn extend<T>(column: &mut Vec<T>, more: impl ExactSizeIterator<Item = T>, expected: usize) -> Result<()> {
+    let is_full = column.capacity() - column.len() < more.len();
+    let room = if is_full { more.len().max(expected.saturating_sub(column.len())) } else { 0 };
+    column.try_reserve(room).map_err(|_| {
         Error::System("the table does not fit in memory; use fewer rows, or --ignore some columns".into())
     })?;
     column.extend(more);

@@ -2,6 +2,9 @@
 
 use std::path::Path;
 
+use paretree_model::Budget;
+use rayon::prelude::*;
+
 use super::delimited::Delimited;
 use super::labels::{discrete_labels, no_number, refuse_continuous, spelled_plainly};
 use super::names::some_of;
@@ -10,24 +13,49 @@ use super::plan::{Choice, LabelColumn, Names, Plan, Raw, Take};
 use super::source::Source;
 use super::spelling::iso_date;
 use super::summary::count;
+use super::titles::{hidden_header, repeated_header};
 use super::typing::{Misfit, Untyped};
 use super::{Column, ColumnType, Decimal, Dialect, Reading, Samples, Summary, Table, Texts, Values, quoted};
-use crate::{Error, Result};
+use crate::{Error, Result, limits};
 
 /// Reads a table of inputs. The path `-` is standard input.
 pub fn read(path: &Path, reading: &Reading) -> Result<(Table, Summary)> {
-    load(&Source::open(path)?, LabelColumn::None, reading).map(|(samples, summary)| (samples.inputs, summary))
+    read_until(path, reading, &Budget::unlimited())
+}
+
+/// Like [`read`], but a large file is given up once the budget is interrupted.
+pub fn read_until(path: &Path, reading: &Reading, budget: &Budget) -> Result<(Table, Summary)> {
+    let (samples, summary) = load(&Source::open(path)?, LabelColumn::None, reading, budget)?;
+    Ok((samples.inputs, summary))
 }
 
 /// Like [`read`], from the bytes of a file that messages call `name`.
 pub fn parse(name: &str, bytes: Vec<u8>, reading: &Reading) -> Result<(Table, Summary)> {
     let source = Source::in_memory(name, bytes);
-    load(&source, LabelColumn::None, reading).map(|(samples, summary)| (samples.inputs, summary))
+    let (samples, summary) = load(&source, LabelColumn::None, reading, &Budget::unlimited())?;
+    Ok((samples.inputs, summary))
 }
 
 /// Reads labelled samples. The label is the last column unless it is named.
 pub fn read_samples(path: &Path, label: Option<&str>, reading: &Reading) -> Result<(Samples, Summary)> {
-    load(&Source::open(path)?, label.map_or(LabelColumn::Last, LabelColumn::Named), reading)
+    read_samples_until(path, label, reading, &Budget::unlimited())
+}
+
+/// Like [`read_samples`], but a large file is given up once the budget is interrupted.
+pub fn read_samples_until(
+    path: &Path,
+    label: Option<&str>,
+    reading: &Reading,
+    budget: &Budget,
+) -> Result<(Samples, Summary)> {
+    load(&Source::open(path)?, label.map_or(LabelColumn::Last, LabelColumn::Named), reading, budget)
+}
+
+/// The lines on which some rows of a text file start, for a message. It reads the file again for each.
+pub fn lines_of(path: &Path, reading: &Reading, rows: &[usize]) -> Option<Vec<u64>> {
+    let source = (path != Path::new("-") && path.is_file()).then(|| Source::open(path))?.ok()?;
+    let reader = (!source.is_parquet()).then(|| Delimited::open(&source, &reading.dialect))?.ok()?;
+    rows.iter().map(|&row| Some(reader.line_of(row)? as u64)).collect()
 }
 
 enum Reader<'a> {
@@ -43,24 +71,43 @@ struct Loader<'a> {
     names: Names<'a>,
 }
 
-fn load(source: &Source, label: LabelColumn, reading: &Reading) -> Result<(Samples, Summary)> {
+fn load(
+    source: &Source,
+    label: LabelColumn,
+    reading: &Reading,
+    budget: &Budget,
+) -> Result<(Samples, Summary)> {
     let mut loader = Loader::open(source, reading)?;
+    let is_named = matches!(label, LabelColumn::Named(_));
     let label = loader.names.find_label(label).map_err(|cause| source.error(cause))?;
     let Choice { inputs, unused } = loader.names.choose(label, loader.doubts_points());
     let label_plan = label.map(|position| Plan { position, take: Take::Text, keep_written: false });
     let plans: Vec<Plan> = inputs.iter().map(|input| input.0).chain(label_plan).collect();
     let (rows, mut raw) = match &mut loader.reader {
-        Reader::Delimited(reader) => reader.read(&plans)?,
-        Reader::Parquet(reader) => reader.read(&plans)?,
+        Reader::Delimited(reader) => reader.read(&plans, budget)?,
+        Reader::Parquet(reader) => reader.read(&plans, budget)?,
     };
     if rows == 0 && (label.is_some() || reading.keep_written) {
         return Err(source.error("there is a header but no row"));
     }
+    let header_check = if is_named { Ok(()) } else { loader.refuse_hidden_header(&raw) };
     let timed =
         inputs.iter().zip(&raw).find(|(_, raw)| has_times(&raw.values)).map(|(input, _)| input.0.position);
     let answers = label.and_then(|position| Some((position, raw.pop()?)));
-    let typed = inputs.iter().zip(raw).map(|(&(plan, kind), raw)| loader.input(plan.position, raw, kind));
-    let inputs = Table { columns: typed.collect::<Result<_>>()?, rows };
+    let values = rows * raw.len();
+    let typed = |(&(plan, kind), raw): (&(Plan, _), Raw)| {
+        limits::stop_if_interrupted(budget, values)?;
+        Ok(loader.input(plan.position, raw, kind))
+    };
+    let share = if values < 100_000 { usize::MAX } else { 1 };
+    let typed: Vec<_> = inputs.par_iter().zip(raw).with_min_len(share).map(typed).collect::<Result<_>>()?;
+    let placed = |(column, input): (Result<Column, Misfit>, &(Plan, _))| {
+        column.map_err(|misfit| loader.error(input.0.position, misfit))
+    };
+    let inputs = Table { columns: typed.into_iter().zip(&inputs).map(placed).collect::<Result<_>>()?, rows };
+
+    // A stray word among numbers says more, so it comes first.
+    header_check?;
 
     let mut summary = Summary::new(&source.name, &inputs, unused);
     if let Some(name) = timed.map(|position| loader.names.get(position))
@@ -68,7 +115,8 @@ fn load(source: &Source, label: LabelColumn, reading: &Reading) -> Result<(Sampl
     {
         summary.notes.push(format!("{} is read as dates: no predicate tests its time of day", quoted(name)));
     }
-    let labels = answers.map(|(position, raw)| loader.labels(position, raw, &mut summary)).transpose()?;
+    let labels =
+        answers.map(|(position, raw)| loader.labels(position, raw, &inputs, &mut summary)).transpose()?;
     loader.describe_format(&mut summary);
     Ok((Samples { inputs, labels: labels.unwrap_or_default() }, summary))
 }
@@ -106,12 +154,28 @@ impl<'a> Loader<'a> {
         }
     }
 
-    fn input(&self, position: usize, raw: Raw, kind: Option<ColumnType>) -> Result<Column> {
+    /// A column that the user has named shows that the header is the right row.
+    fn refuse_hidden_header(&self, columns: &[Raw]) -> Result<()> {
+        let Reading { dialect, types, ignore, only, aside, .. } = self.reading;
+        let Reader::Delimited(reader) = &self.reader else { return Ok(()) };
+        let is_settled =
+            dialect.header_line.is_some() || only.is_some() || types.len() + ignore.len() + aside.len() > 0;
+        let row = (!is_settled).then(|| hidden_header(columns, reader.header.is_like_title)).flatten();
+        let Some((line, top)) = row.and_then(|row| reader.line_of(row).zip(reader.header_line())) else {
+            return Ok(());
+        };
+        Err(self.source.error(format!(
+            "line {line} has words that no other row has, so it may be the header, with a title above it; give \
+             --header-line {line} if it is, or --header-line {top} if it is a row"
+        )))
+    }
+
+    fn input(&self, position: usize, raw: Raw, kind: Option<ColumnType>) -> Result<Column, Misfit> {
         let (name, Raw { mut values, mut written }) = (self.names.get(position), raw);
         if let Values::Categories(texts) = values {
             let untyped =
                 Untyped { name, texts, dialect: self.dialect(), doubts_points: self.doubts_points() };
-            values = untyped.settle(kind).map_err(|misfit| self.error(position, misfit))?;
+            values = untyped.settle(kind)?;
         }
         // A black box gets comma-separated text, so a decimal comma goes the way of the semicolon.
         if let (Values::Numbers(numbers), Some(Decimal::Comma)) = (&values, self.dialect().decimal) {
@@ -124,22 +188,23 @@ impl<'a> Loader<'a> {
         Ok(Column { name: name.to_owned(), values, written })
     }
 
-    fn labels(&self, position: usize, raw: Raw, summary: &mut Summary) -> Result<Texts> {
+    fn labels(&self, position: usize, raw: Raw, inputs: &Table, summary: &mut Summary) -> Result<Texts> {
         let name = self.names.get(position);
         let Values::Categories(answers) = raw.values else { unreachable!("the label is taken as text") };
         let is_declared = self.reading.types.get(name) == Some(&ColumnType::Category);
         let as_written =
             format!("; to take the labels as they are: --type {}", quoted(&format!("{name}=category")));
-        let unfit = |text: &String| {
-            text.is_empty() || !is_declared && (self.dialect().is_missing(text) || text == name)
-        };
+        let unfit = |text: &String| text.is_empty() || !is_declared && self.dialect().is_missing(text);
         if answers.names.iter().any(unfit) {
             let row = answers.first_row(|at| unfit(&answers.names[at])).unwrap_or(0);
             let cause = match answers.get(row).unwrap_or("") {
                 "" => "the label is missing; fill it in or remove the row".into(),
-                text if text == name => format!("the header is repeated; remove the row{as_written}"),
                 text => format!("the label is missing ({}); remove the row{as_written}", quoted(text)),
             };
+            return Err(self.error(position, Misfit { row, cause }));
+        }
+        if let Some(row) = repeated_header(inputs, &answers, name).filter(|_| !is_declared) {
+            let cause = format!("the header is repeated; remove the row{as_written}");
             return Err(self.error(position, Misfit { row, cause }));
         }
         if self.reading.numeric_label {

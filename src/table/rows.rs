@@ -1,6 +1,6 @@
-//! A batch of rows, split into fields without an allocation for any of them.
+//! A batch of rows, split into fields by `csv_core` without an allocation for any of them.
 
-use std::ops::Range;
+use csv_core::{ReadRecordResult, Reader, ReaderBuilder};
 
 use crate::limits;
 
@@ -18,14 +18,17 @@ pub(super) struct Shape {
     pub width: usize,
 }
 
-/// Rows of equal width.
-#[derive(Default)]
+/// Rows of equal width. Its buffers serve one batch after another.
 pub(super) struct Rows {
+    reader: Box<Reader>,
+    shape: Shape,
+    /// The fields, end to end.
     bytes: Vec<u8>,
-    /// For each row, where each field starts and where one more would. One byte lies between fields.
-    starts: Vec<u32>,
-    width: usize,
-    /// Whether every field is one byte. Then `starts` has only the start of each row.
+    /// Where each row starts in `bytes`.
+    starts: Vec<usize>,
+    /// For each row a zero, and where each field ends, counted from the row's start.
+    ends: Vec<usize>,
+    /// Whether every field is one byte.
     narrow: bool,
     /// Where each row starts in the text.
     pub offsets: Vec<u64>,
@@ -34,141 +37,154 @@ pub(super) struct Rows {
 }
 
 impl Rows {
-    pub fn new(width: usize) -> Self {
-        Self { width, ..Self::default() }
+    pub fn new(shape: Shape) -> Self {
+        let reader = Box::new(ReaderBuilder::new().delimiter(shape.delimiter).build());
+        let (bytes, starts, ends, offsets) = Default::default();
+        Self { reader, shape, bytes, starts, ends, narrow: true, offsets, blank: 0 }
     }
 
-    /// The bytes that it holds.
-    pub fn size(&self) -> usize {
-        self.bytes.len()
-    }
-
-    /// Adds a row that the CSV reader has split.
-    pub fn push(&mut self, record: &csv::ByteRecord, offset: u64) -> Result<(), Fault> {
-        for field in record {
-            self.starts.push(self.bytes.len() as u32);
-            self.bytes.extend_from_slice(field);
-            self.bytes.push(0);
+    /// Takes the rows of whole lines, which start with a row at byte `offset` of the text.
+    ///
+    /// Gives the bytes that it took: all, unless the last row is still inside quotes.
+    pub fn split(&mut self, lines: &[u8], offset: u64) -> Result<usize, Fault> {
+        self.clear(lines.len());
+        let (has_quotes, stride) = (memchr::memchr(b'"', lines).is_some(), self.shape.width + 1);
+        let (mut taken, mut filled) = (0, 0);
+        while let Some(skipped) = lines[taken..].iter().position(|byte| !b"\r\n".contains(byte)) {
+            taken += skipped;
+            let (first, offset) = (self.starts.len() * stride, offset + taken as u64);
+            let Some((length, fields)) = self.read_record(&lines[taken..], filled, first) else {
+                return Ok(taken);
+            };
+            taken += length;
+            let record = Record { bytes: &self.bytes[filled..], ends: &self.ends[first..=first + fields] };
+            if record.is_blank(self.shape) {
+                self.blank += usize::from(fields > 1);
+                continue;
+            }
+            record.check(self.shape, has_quotes).map_err(|cause| Fault { offset, cause })?;
+            let ends = &record.ends[..stride];
+            // No early exit, so that the loop runs on vectors.
+            self.narrow = self.narrow && ends.iter().zip(0..).fold(0, |odd, (end, at)| odd | (end ^ at)) == 0;
+            self.starts.push(filled);
+            self.offsets.push(offset);
+            filled += ends[stride - 1];
         }
-        self.starts.push(self.bytes.len() as u32);
-        self.close_row(offset)
+        Ok(lines.len())
     }
 
     /// The fields of one column.
     #[inline]
     pub fn column(&self, column: usize) -> impl ExactSizeIterator<Item = &[u8]> + Clone {
-        self.starts.chunks_exact(if self.narrow { 1 } else { self.width + 1 }).map(move |starts| {
-            match self.narrow {
-                true => std::slice::from_ref(&self.bytes[starts[0] as usize + 2 * column]),
-                false => &self.bytes[starts[column] as usize..starts[column + 1] as usize - 1],
-            }
-        })
+        let rows = self.starts.iter().zip(self.ends.chunks_exact(self.shape.width + 1));
+        rows.map(move |(start, ends)| &self.bytes[start + ends[column]..start + ends[column + 1]])
     }
 
     /// The fields of one column, if every field is one byte.
     #[inline]
     pub fn narrow_column(&self, column: usize) -> Option<impl Iterator<Item = u8>> {
-        self.narrow.then(|| self.starts.iter().map(move |&start| self.bytes[start as usize + 2 * column]))
+        self.narrow.then(|| self.starts.iter().map(move |&start| self.bytes[start + column]))
     }
 
-    /// Keeps the row whose starts were just pushed, unless it is blank.
-    fn close_row(&mut self, offset: u64) -> Result<(), Fault> {
-        let first = self.offsets.len() * (self.width + 1);
-        let starts = &self.starts[first..];
-        let fields = starts.len() - 1;
-        let field = |at: usize| &self.bytes[starts[at] as usize..starts[at + 1] as usize - 1];
-        let blank_from = |from: usize| (from..fields).all(|at| field(at).trim_ascii().is_empty());
-        let fault = |cause| Err(Fault { offset, cause });
-        // In a table of one column, `""` is how a missing value is written.
-        if blank_from(0) && !(self.width == 1 && fields == 1 && field(0).is_empty()) {
-            self.blank += usize::from(fields > 1);
-            self.starts.truncate(first);
-            return Ok(());
+    fn clear(&mut self, room: usize) {
+        self.reader.reset();
+        // Only a file starts with a byte-order mark, so the reader must not think that it is at the start.
+        self.reader.read_record(b"\n", &mut [0], &mut [0]);
+        self.bytes.resize(self.bytes.len().max(room + 1), 0);
+        self.starts.clear();
+        self.offsets.clear();
+        (self.narrow, self.blank) = (true, 0);
+    }
+
+    /// Reads one record into `bytes` at `start` and `ends` at `first`. Gives its length and number of fields.
+    #[inline]
+    fn read_record(&mut self, text: &[u8], mut start: usize, first: usize) -> Option<(usize, usize)> {
+        let (mut length, mut next) = (0, first + 1);
+        loop {
+            if self.ends.len() <= next + self.shape.width {
+                self.ends.resize(next + self.shape.width + 512 + next / 8, 0);
+            }
+            self.ends[first] = 0;
+            let (result, read, written, fields) =
+                self.reader.read_record(&text[length..], &mut self.bytes[start..], &mut self.ends[next..]);
+            (length, start, next) = (length + read, start + written, next + fields);
+            match result {
+                ReadRecordResult::Record => return Some((length, next - first - 1)),
+                ReadRecordResult::OutputEndsFull if length < text.len() => {}
+                _ => return None,
+            }
         }
-        if (starts[fields] - starts[0]) as usize > limits::FIELD_BYTES
-            && (0..fields).any(|at| field(at).len() > limits::FIELD_BYTES)
+    }
+}
+
+/// One row as the reader gave it, of any width.
+struct Record<'a> {
+    bytes: &'a [u8],
+    ends: &'a [usize],
+}
+
+impl Record<'_> {
+    fn len(&self) -> usize {
+        self.ends.len() - 1
+    }
+
+    /// The fields from this one on, end to end.
+    fn rest(&self, field: usize) -> &[u8] {
+        &self.bytes[self.ends[field]..self.ends[self.len()]]
+    }
+
+    fn fields(&self) -> impl Iterator<Item = &[u8]> {
+        self.ends.windows(2).map(|ends| &self.bytes[ends[0]..ends[1]])
+    }
+
+    /// In a table of one column, `""` is how a missing value is written.
+    #[inline]
+    fn is_blank(&self, shape: Shape) -> bool {
+        self.rest(0).trim_ascii_start().is_empty() && !(shape.width == 1 && self.ends == [0, 0])
+    }
+
+    #[inline]
+    fn check(&self, shape: Shape, has_quotes: bool) -> Result<(), String> {
+        if has_quotes && self.swallows_rows(shape) {
+            return Err(
+                "a quote opens in this row and closes in a later one, which would join the rows into \
+                        one; remove it, or write the field in quotes with its own quotes doubled"
+                    .into(),
+            );
+        }
+        if self.rest(0).len() > limits::FIELD_BYTES
+            && self.fields().any(|field| field.len() > limits::FIELD_BYTES)
         {
-            return fault(format!("a field is longer than the limit of {} MiB", limits::FIELD_BYTES >> 20));
+            return Err(format!("a field is longer than the limit of {} MiB", limits::FIELD_BYTES >> 20));
         }
-        if fields < self.width || !blank_from(self.width) {
-            return fault(format!(
-                "the header has {} fields but this row has {fields}; complete the row, quote fields that \
-                 hold the delimiter, or set --delimiter or --header-line",
-                self.width
+        if self.len() < shape.width || !self.rest(shape.width).trim_ascii_start().is_empty() {
+            return Err(format!(
+                "the header has {} fields but this row has {}; complete the row, quote fields that hold the \
+                 delimiter, or set --delimiter or --header-line",
+                shape.width,
+                self.len()
             ));
         }
-        self.starts.truncate(first + self.width + 1);
-        self.offsets.push(offset);
         Ok(())
     }
-}
 
-/// Some rows, split or not yet.
-pub(super) enum Batch {
-    Lines { bytes: Vec<u8>, offset: u64, shape: Shape },
-    Split(Rows),
-}
-
-impl Batch {
-    pub fn split(self) -> Result<Rows, Fault> {
-        let (bytes, offset, shape) = match self {
-            Self::Split(rows) => return Ok(rows),
-            Self::Lines { bytes, offset, shape } => (bytes, offset, shape),
+    /// Whether a field is the text between two stray quotes in one column, such as ditto marks: its lines
+    /// are then exactly rows of the table. Prose is told apart by the spaces after its commas.
+    fn swallows_rows(&self, Shape { delimiter, width }: Shape) -> bool {
+        const TELLING_DELIMITERS: usize = 4;
+        let delimiters = |text: &[u8]| memchr::memchr_iter(delimiter, text).count();
+        let is_rows = |(column, field): (usize, &[u8])| {
+            if delimiters(field) < TELLING_DELIMITERS
+                || memchr::memmem::find(field, &[delimiter, b' ']).is_some()
+            {
+                return false;
+            }
+            let lines: Vec<&[u8]> = field.split(|byte| b"\r\n".contains(byte)).collect();
+            let [first, whole @ .., last] = &lines[..] else { return false };
+            column + delimiters(first) + 1 == width
+                && delimiters(last) == column
+                && whole.iter().all(|line| line.is_empty() || delimiters(line) + 1 == width)
         };
-        let ends = memchr::memchr2_iter(b'\n', b'\r', &bytes).chain([bytes.len()]);
-        let lines = ends.scan(0, |start, end| Some(std::mem::replace(start, end + 1)..end));
-        let lines: Vec<Range<usize>> = lines.filter(|line| !line.is_empty()).collect();
-        let narrow = lines.iter().all(|line| is_narrow(&bytes[line.clone()], shape));
-        let mut rows = Rows { bytes, width: shape.width, narrow, ..Rows::default() };
-        if narrow {
-            (rows.starts, rows.offsets) =
-                lines.iter().map(|line| (line.start as u32, offset + line.start as u64)).unzip();
-            return Ok(rows);
-        }
-        rows.starts.reserve((lines.len() * (shape.width + 1)).min(2 * rows.bytes.len()));
-        for line in lines {
-            rows.starts.push(line.start as u32);
-            push_field_starts(&rows.bytes, line.clone(), shape.delimiter, &mut rows.starts);
-            rows.starts.push(line.end as u32 + 1);
-            rows.close_row(offset + line.start as u64)?;
-        }
-        Ok(rows)
+        memchr::memchr2(b'\n', b'\r', self.rest(0)).is_some() && self.fields().enumerate().any(is_rows)
     }
-}
-
-/// Whether a line is a full row of visible one-byte fields, as in a binarised table.
-fn is_narrow(line: &[u8], Shape { delimiter, width }: Shape) -> bool {
-    let is_field = |byte: u8| (byte != delimiter) & (byte > b' ');
-    let (pairs, &[last]) = line.as_chunks() else { return false };
-    // No early exit, so that the loop runs on vectors.
-    let fits = |so_far, &[field, after]: &[u8; 2]| so_far & is_field(field) & (after == delimiter);
-    pairs.len() + 1 == width && pairs.iter().fold(is_field(last), fits)
-}
-
-/// Pushes the position after each delimiter in a line. It finds those of 64 bytes at a time, because a
-/// branch on each byte would be mispredicted.
-#[inline]
-fn push_field_starts(bytes: &[u8], line: Range<usize>, delimiter: u8, starts: &mut Vec<u32>) {
-    for from in line.clone().step_by(64) {
-        let mut padded = [0; 64];
-        let block = bytes[from..].first_chunk().unwrap_or_else(|| {
-            padded[..bytes.len() - from].copy_from_slice(&bytes[from..]);
-            &padded
-        });
-        let mut found = matches(block, delimiter) & u64::MAX >> 64usize.saturating_sub(line.end - from);
-        starts.extend((0..found.count_ones()).map(|_| {
-            let after = from as u32 + found.trailing_zeros() + 1;
-            found &= found - 1;
-            after
-        }));
-    }
-}
-
-/// A bit for each byte, set where it is `wanted`.
-#[inline]
-fn matches(block: &[u8; 64], wanted: u8) -> u64 {
-    let flags: [u8; 64] = std::array::from_fn(|at| u8::from(block[at] == wanted));
-    // The product moves the low bit of each of eight bytes into the top byte.
-    let gather = |flags: &[u8; 8]| u64::from_le_bytes(*flags).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-    flags.as_chunks().0.iter().rev().fold(0, |bits, flags| bits << 8 | gather(flags))
 }

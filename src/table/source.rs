@@ -11,13 +11,15 @@ use flate2::read::MultiGzDecoder;
 use super::Dialect;
 use crate::{Error, Result, limits};
 
-pub(super) type Stream = Box<dyn Read + Send>;
+pub(super) type Stream = Box<dyn Read + Send + Sync>;
 
 /// A file, or what came through a pipe.
 pub(super) struct Source {
     /// What messages call it.
     pub name: String,
     pub content: Content,
+    /// Its bytes, before they are unpacked or decoded.
+    pub size: u64,
     magic: Vec<u8>,
 }
 
@@ -34,17 +36,23 @@ impl Source {
         }
         let name = path.display().to_string();
         let file = File::open(path).map_err(Error::reading(path))?;
-        if !file.metadata().map_err(Error::reading(path))?.is_file() {
+        let metadata = file.metadata().map_err(Error::reading(path))?;
+        if !metadata.is_file() {
             return Self::drain(&name, file);
         }
         let mut magic = Vec::new();
         file.take(4).read_to_end(&mut magic).map_err(Error::reading(path))?;
-        Ok(Self { name, content: Content::File(path.to_owned()), magic })
+        Ok(Self { name, content: Content::File(path.to_owned()), size: metadata.len(), magic })
     }
 
     pub fn in_memory(name: &str, bytes: Vec<u8>) -> Self {
         let magic = bytes.iter().take(4).copied().collect();
-        Self { name: name.to_owned(), content: Content::Memory(bytes.into()), magic }
+        Self {
+            name: name.to_owned(),
+            size: bytes.len() as u64,
+            content: Content::Memory(bytes.into()),
+            magic,
+        }
     }
 
     fn drain(name: &str, pipe: impl Read) -> Result<Self> {

@@ -1,6 +1,7 @@
 //! How one field spells a number, a date or a missing value.
 
 use std::borrow::Cow;
+use std::fmt::Write;
 
 use jiff::SignedDuration;
 use jiff::civil::{Date, date};
@@ -26,7 +27,12 @@ impl Dialect {
 }
 
 /// A field without the spaces around it, nor the quotes that those spaces hid from the CSV reader.
+#[inline]
 pub(super) fn trim(field: &str) -> &str {
+    let is_bare = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_alphanumeric);
+    if is_bare(field.as_bytes().first()) && is_bare(field.as_bytes().last()) {
+        return field;
+    }
     let trimmed = field.trim();
     let hidden = trimmed.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
     hidden.filter(|inside| !field.starts_with('"') && !inside.contains('"')).map_or(trimmed, str::trim)
@@ -60,11 +66,25 @@ pub(super) fn plain_number(field: &[u8], mark: Decimal) -> Option<f64> {
     fast_float2::parse(swapped).ok()
 }
 
+/// Adds the plain spelling of a number to a text. Integers are several times quicker to spell than floats.
+pub(super) fn spell_number(number: f64, text: &mut String) {
+    let integer = number as i32;
+    if f64::from(integer).to_bits() == number.to_bits() {
+        text.push_str(itoa::Buffer::new().format(integer));
+    } else {
+        _ = write!(text, "{number}");
+    }
+}
+
 /// A number as a spreadsheet may show it, such as `-$1,200.50` or `12 %`, and its unit if it has one.
 pub(super) fn shown_number(text: &str, mark: Decimal) -> Option<(f64, Option<char>)> {
     const UNITS: [char; 7] = ['$', '€', '£', '¥', '₹', '₩', '%'];
     if let Some(number) = plain_number(text.as_bytes(), mark) {
         return Some((number, None));
+    }
+    // Nothing below has a letter but for an exponent, and this spares a column of words the work.
+    if text.bytes().any(|byte| byte.is_ascii_alphabetic() && !b"eE".contains(&byte)) {
+        return None;
     }
     let (decimal, thousands) = if mark == Decimal::Point { ('.', ',') } else { (',', '.') };
     let unit = text.chars().find(|letter| UNITS.contains(letter));

@@ -3,10 +3,11 @@
 use std::fmt;
 
 use itertools::Itertools;
+use rayon::prelude::*;
 
 use super::names::some_of;
 use super::typing::near_twins;
-use super::{ColumnType, Table, Values, quoted};
+use super::{Column, ColumnType, Table, Values, quoted};
 
 /// What was read. It displays as one line.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -55,13 +56,13 @@ impl Summary {
                 names => format!("left out {names} ({reason})"),
             });
         }
-        for column in inputs {
-            if let Values::Categories(texts) = &column.values
-                && let Some([a, b]) = near_twins(texts).map(|twins| twins.map(quoted))
-            {
-                summary.notes.push(format!("{a} and {b} are two categories of {}", quoted(&column.name)));
-            }
-        }
+        let twins = |column: &&Column| {
+            let Values::Categories(texts) = &column.values else { return None };
+            let [a, b] = near_twins(texts)?.map(quoted);
+            Some(format!("{a} and {b} are two categories of {}", quoted(&column.name)))
+        };
+        let share = if table.rows < 10_000 { usize::MAX } else { 1 };
+        summary.notes = inputs.par_iter().with_min_len(share).filter_map(twins).collect();
         summary
     }
 

@@ -2,6 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
+use super::dictionary::Dictionary;
+
 /// A text for each row, with each distinct text stored once.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Texts {
@@ -46,8 +48,8 @@ impl Texts {
 
     /// Adds rows.
     pub fn append(&mut self, more: &Self) {
-        let known = std::mem::take(&mut self.names).into_iter().zip(0..).collect();
-        let mut interner = Interner { known, codes: std::mem::take(&mut self.codes) };
+        let mut interner = Interner { codes: std::mem::take(&mut self.codes), ..Interner::default() };
+        interner.append_coded(self.names.iter().map(String::as_str), &[]);
         interner.append(more);
         *self = interner.finish();
     }
@@ -75,36 +77,36 @@ impl<'a> FromIterator<&'a str> for Texts {
 /// Builds [`Texts`] row by row.
 #[derive(Clone, Debug, Default)]
 pub struct Interner {
-    known: FxHashMap<String, u32>,
+    known: Dictionary,
     codes: Vec<u32>,
 }
 
 impl Interner {
     /// Adds a row.
     pub fn push(&mut self, text: &str) {
-        let code = self.code(text);
-        self.codes.push(code);
+        self.codes.push(self.known.code(text.as_bytes()));
     }
 
     /// Adds rows.
     pub fn append(&mut self, more: &Texts) {
-        let codes: Vec<u32> = more.names.iter().map(|name| self.code(name)).collect();
-        self.codes.extend(more.codes.iter().map(|&code| codes.get(code as usize).unwrap_or(&Texts::MISSING)));
+        self.append_coded(more.names.iter().map(String::as_str), &more.codes);
+    }
+
+    /// Adds rows, each given by its position among some names.
+    pub(super) fn append_coded<'a>(&mut self, names: impl Iterator<Item = &'a str>, rows: &[u32]) {
+        let codes: Vec<u32> = names.map(|name| self.known.code(name.as_bytes())).collect();
+        self.codes.extend(rows.iter().map(|&code| codes.get(code as usize).unwrap_or(&Texts::MISSING)));
+    }
+
+    /// Makes room for so many rows in all.
+    pub(super) fn reserve(&mut self, rows: usize) {
+        self.codes.reserve(rows.saturating_sub(self.codes.len()));
     }
 
     /// The rows so far, with names in the order in which they came.
     pub fn finish(self) -> Texts {
-        let mut names = vec![String::new(); self.known.len()];
-        self.known.into_iter().for_each(|(name, code)| names[code as usize] = name);
+        let names = self.known.iter().map(|name| String::from_utf8_lossy(name).into_owned()).collect();
         Texts { names, codes: self.codes }
-    }
-
-    fn code(&mut self, text: &str) -> u32 {
-        self.known.get(text).copied().unwrap_or_else(|| {
-            let code = self.known.len() as u32;
-            self.known.insert(text.to_owned(), code);
-            code
-        })
     }
 }
 

@@ -1,10 +1,12 @@
 //! Decides what a column of text means. Where two readings are plausible, it refuses to guess.
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
 
+use super::dictionary::Dictionary;
 use super::labels::merge_spellings;
-use super::spelling::{DATE_FORMATS, composed, formatted_date, iso_date, resembles_date, shown_number};
+use super::spelling::{
+    DATE_FORMATS, composed, formatted_date, iso_date, plain_number, resembles_date, shown_number,
+};
 use super::{ColumnType, Decimal, Dialect, Numbers, Texts, Values, quoted};
 
 /// What is wrong with a column, and the first row that shows it.
@@ -39,6 +41,9 @@ impl Untyped<'_> {
     }
 
     fn infer(self) -> Result<Values, Misfit> {
+        if self.is_all_words() {
+            return Ok(self.words());
+        }
         let counts = self.texts.counts();
         let dates = self.dates();
         if self.mostly_fits(&dates, &counts) && dates.iter().flatten().any(|days| !days.is_nan()) {
@@ -53,12 +58,27 @@ impl Untyped<'_> {
                          it with --date-format, such as %d/%m/%Y";
             return Err(self.misfit(|at| resembles_date(&self.texts.names[at]), cause));
         }
+        Ok(self.words())
+    }
+
+    /// Whether no text can be a number or a date. It spares a column of many names the parsing.
+    fn is_all_words(&self) -> bool {
+        // A date may start with its month, but then it has a comma.
+        let is_word = |name: &str| {
+            name.starts_with(|first: char| first.is_ascii_alphabetic())
+                && !name.contains(',')
+                && plain_number(name.as_bytes(), Decimal::Point).is_none()
+        };
+        self.dialect.date_format.is_none() && self.present().next().is_some() && self.present().all(is_word)
+    }
+
+    fn words(self) -> Values {
         let among =
             |pair: [&str; 2]| self.present().all(|name| pair.iter().any(|w| name.eq_ignore_ascii_case(w)));
         if among(["true", "false"]) || among(["yes", "no"]) {
-            return Ok(self.booleans());
+            return self.booleans();
         }
-        Ok(Values::Categories(self.categories()))
+        Values::Categories(self.categories())
     }
 
     fn present(&self) -> impl Iterator<Item = &str> {
@@ -158,12 +178,13 @@ impl Untyped<'_> {
     }
 
     fn categories(mut self) -> Texts {
-        let (mut names, mut codes) = (Vec::new(), Vec::new());
-        for name in std::mem::take(&mut self.texts.names) {
-            let is_missing = self.dialect.is_missing(&name);
-            codes.push(if is_missing { Texts::MISSING } else { names.len() as u32 });
-            names.extend((!is_missing).then_some(name));
-        }
+        let (mut names, mut codes, mut kept) = (std::mem::take(&mut self.texts.names), Vec::new(), 0);
+        names.retain(|name| {
+            let is_present = !self.dialect.is_missing(name);
+            codes.push(if is_present { kept } else { Texts::MISSING });
+            kept += u32::from(is_present);
+            is_present
+        });
         let texts = self.texts.recode(&codes, names);
         if texts.names.iter().all(|name| composed(name) == name.as_str()) {
             return texts;
@@ -186,9 +207,19 @@ fn is_placeholder(word: &str) -> bool {
 
 /// Two categories that differ only in letter case, if there are any.
 pub(super) fn near_twins(texts: &Texts) -> Option<[&str; 2]> {
-    let mut seen = FxHashMap::default();
-    texts
-        .names
-        .iter()
-        .find_map(|name| Some([seen.insert(name.to_lowercase(), name.as_str())?, name.as_str()]))
+    if !texts.names.iter().any(|name| name.chars().any(char::is_uppercase)) {
+        return None;
+    }
+    let (mut seen, mut lower) = (Dictionary::default(), String::new());
+    texts.names.iter().enumerate().find_map(|(at, name)| {
+        if name.is_ascii() {
+            lower.clone_from(name);
+            lower.make_ascii_lowercase();
+        } else {
+            lower = name.to_lowercase();
+        }
+        // Until the first twin, a name's code is its position.
+        let first = seen.code(lower.as_bytes()) as usize;
+        (first < at).then(|| [texts.names[first].as_str(), name])
+    })
 }

@@ -35,7 +35,8 @@ fn sample_counts_are_those_of_the_formulas() {
     assert_eq!(count("spec.toml"), count("--class-size 4"));
     assert_eq!(folder.asked(), 0);
     folder.explain("--sampling fixed").is(0, "making 4061 queries");
-    assert_eq!((folder.asked(), count("spec.toml").as_str()), (4061, "4061\n"));
+    assert_eq!((folder.report().samples, count("spec.toml").as_str()), (4061, "4061\n"));
+    assert!((4061..=4061 + 32).contains(&folder.asked()));
 }
 
 #[test]

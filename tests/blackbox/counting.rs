@@ -108,15 +108,55 @@ fn no_class_has_more_functions_than_its_bound() {
 }
 
 #[test]
+fn no_class_has_more_votes_than_its_bound() {
+    let test = |arity| Tests { count: 1.0, arity, cost: 1 };
+    let shapes = [(vec![test(2); 3], 2, 3), (vec![test(3), test(2)], 3, 2)];
+    for ((tests, labels, size), class) in iproduct!(shapes, Class::ALL) {
+        let mut problem = problem(&tests, labels, Limits::new(class, size));
+        let function = |problem: &Problem, model: &Model| {
+            (0..problem.cells.len()).map(|cell| *model.decide(|id| problem.branch(id, cell))).collect_vec()
+        };
+        let singles = (0..=size as usize).flat_map(|size| models(&problem, size));
+        let singles =
+            singles.filter(|model| problem.allows(model)).unique_by(|model| function(&problem, model));
+        let singles = singles.map(|model| (model.size(), model)).collect_vec();
+        let mut groups = vec![(0, 0, Vec::new())];
+        let mut functions = BTreeSet::new();
+        for members in 1..=3 {
+            let mut larger = Vec::new();
+            for (used, first, group) in &groups {
+                let fitting =
+                    singles.iter().enumerate().skip(*first).take_while(|(_, new)| used + new.0 <= size);
+                larger.extend(fitting.map(|(at, new)| (used + new.0, at, [&group[..], &[&new.1]].concat())));
+            }
+            groups = larger;
+            problem.limits.ensemble = members;
+            for (group, ties) in iproduct!(&groups, (0..labels).map(Label::new).permutations(labels)) {
+                functions.insert(function(
+                    &problem,
+                    &Model::vote(group.2.iter().copied().cloned().collect(), &ties),
+                ));
+            }
+            let (count, bound) = ((functions.len() as f64).ln(), ln_models(&tests, labels, &problem.limits));
+            assert!(
+                count <= bound + 1e-9 && bound < count + 12.0,
+                "{count} and {bound} for {:?}",
+                problem.limits
+            );
+        }
+    }
+}
+
+#[test]
 fn wide_nodes_are_counted_in_full_and_huge_classes_stay_finite() {
     let tests = [Tests { count: 1.0, arity: 6, cost: 4 }, Tests { count: 2.0, arity: 4, cost: 1 }];
     for class in [Class::Tree, Class::Diagram] {
         // A six-way root, with one of 30 functions of one node under each branch.
         assert!(ln_models(&tests, 2, &Limits::new(class, 7)) >= 6.0 * 30f64.ln());
     }
-    for class in Class::ALL {
-        let huge =
-            ln_models(&[Tests { count: 1e9, arity: 1000, cost: 1 }], 10_000, &Limits::new(class, 4_095));
+    for (class, ensemble) in iproduct!(Class::ALL, [1, Limits::MOST_MEMBERS]) {
+        let limits = Limits { ensemble, ..Limits::new(class, 4_095) };
+        let huge = ln_models(&[Tests { count: 1e9, arity: 1000, cost: 1 }], 10_000, &limits);
         assert!(huge.is_finite() && huge > 4_095.0);
     }
 }

@@ -1,13 +1,15 @@
 //! How many queries a run makes, and what it claims for them.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
 use paretree::explain::{Event, Job};
 use paretree::pac::{GuaranteeKind, IntervalSource};
 use paretree::predicate::Test;
 use paretree::report::Report;
 use paretree::table::{Column, Table, Values};
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 
 use crate::fixture::{CUTS, INPUTS, black_box, config, explain};
 
@@ -62,11 +64,12 @@ fn more_labels_than_expected_get_more_samples() {
 fn max_queries_is_kept_and_well_used() {
     let run = |options: &str| explain(&format!("{options}\nmax_size = 2\n{INPUTS}{GRID}"), slanted);
     let (few, many) = (run("max_queries = 1000"), run("max_queries = 20000"));
-    assert_eq!((few.samples, many.samples), (1000, 20_000));
+    assert_eq!((few.samples, many.samples), (900, 19_800));
     assert!(epsilon(&many) < 0.04 && epsilon(&few) > 0.1);
     assert!(epsilon(&many) < epsilon(&run("max_queries = 20000\nsampling = 'fixed'")));
     assert!(run("max_queries = 20000\nepsilon = 0.1").samples < 5000);
-    assert_eq!(run("max_queries = 3000\nvalidate = 500\nrefine = 5").claims.queries, Some(3000));
+    let queries = run("max_queries = 3000\nvalidate = 500\nrefine = 5").claims.queries.unwrap();
+    assert!((2900..=3000).contains(&queries), "{queries}");
 }
 
 #[test]
@@ -107,6 +110,31 @@ fn a_small_pool_is_labelled_whole_and_a_large_one_is_sampled() {
     assert_eq!((small.samples, epsilon(&small)), (500, 0.0));
     assert_eq!(small.claims.guarantee.unwrap().kind, GuaranteeKind::ExactForPool);
     assert!(large.samples < 5000 && large.claims.guarantee.unwrap().kind == GuaranteeKind::Sequential);
+}
+
+#[test]
+fn a_pool_that_fits_max_queries_is_labelled_whole_and_the_cap_holds() {
+    let x = Column::new("x", Values::Numbers((0..500).map(|row| f64::from(row % 100)).collect()));
+    let (pool, step) = (Table { columns: vec![x], rows: 500 }, black_box(|input| (input[0] % 2.0) as u32));
+    for most in [499, 500, 505, 599, 600] {
+        let config = config(&format!("max_size = 1\nmax_queries = {most}"));
+        let claims = Job::new(&config).pool(&pool).black_box(&step).explain().unwrap().report.claims;
+        assert_eq!(claims.guarantee.unwrap().kind == GuaranteeKind::ExactForPool, most >= 500);
+        assert!(claims.queries.unwrap() <= most && (most <= 500 || claims.queries > Some(500)), "{most}");
+    }
+}
+
+#[test]
+fn a_noisy_black_box_is_not_taken_to_sort_because_its_pool_is_sorted() {
+    let x = Column::new("x", Values::Numbers((0..400).map(f64::from).collect()));
+    let (pool, config) = (Table { columns: vec![x], rows: 400 }, config("max_size = 1"));
+    for seed in 0..30 {
+        let random = Mutex::new(ChaCha8Rng::seed_from_u64(seed));
+        let noisy =
+            black_box(|input| ((input[0] + random.lock().unwrap().random_range(0.0..1.5)) / 4.0) as u32);
+        let outcome = Job::new(&config).pool(&pool).black_box(&noisy).explain();
+        assert_eq!(outcome.map(|outcome| outcome.report.samples).map_err(|e| e.to_string()), Ok(400));
+    }
 }
 
 #[test]
@@ -168,7 +196,7 @@ fn refining_finds_a_step_that_as_many_queries_on_quantiles_miss() {
         explain(&format!("{options}\nmax_queries = 4000\nmax_size = 2\ncuts = 16\n{INPUTS}"), step)
     };
     let (quantiles, refined) = (run(""), run("refine = 2"));
-    assert_eq!(quantiles.claims.queries, refined.claims.queries);
+    assert!([&quantiles, &refined].iter().all(|run| (3900..=4000).contains(&run.claims.queries.unwrap())));
     assert!(
         quantiles.first.points.last().unwrap().errors > 20
             && refined.first.points.last().unwrap().errors == 0

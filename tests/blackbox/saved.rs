@@ -2,9 +2,12 @@
 
 use crate::fixture::{Folder, STEP, end, signal, wait_until};
 
-const RUN: &str = "--max-queries 1000 --batch-size 100 --retries 0";
+/// It takes 1,000 samples, and keeps 100 queries back for checks of their order.
+const RUN: &str = "--max-queries 1100 --batch-size 100 --retries 0";
 /// The inputs that are asked again at ε = 0.05.
 const RECHECKED: usize = 135;
+/// The inputs that are asked again to check the order of one batch.
+const SPOT: usize = 8;
 
 /// A hook that does `instead` while the file `trap` exists, once it has seen 400 inputs.
 fn trapped(instead: &str) -> Folder {
@@ -21,7 +24,7 @@ fn assert_resumes(folder: &Folder, saved: usize) {
     _ = std::fs::remove_file(folder.path("trap"));
     folder.asked();
     folder.explain(RUN).is(0, &format!("using {saved} answers"));
-    assert_eq!(folder.asked(), 1000 - saved + RECHECKED);
+    assert_eq!(folder.asked(), 1000 - saved + RECHECKED + SPOT);
     let whole = Folder::with_hook(STEP);
     whole.explain(RUN).is(0, "");
     assert_eq!(folder.read(&folder.sheet(1)), whole.read(&whole.sheet(1)));
@@ -71,7 +74,8 @@ fn a_finished_run_is_used_only_on_request_and_never_changed() {
     assert_eq!(folder.asked(), first);
     folder.explain("--sampling fixed --epsilon 0.1 --reuse").is(0, "using");
     let (report, asked) = (folder.report(), folder.asked());
-    assert_eq!(asked, report.samples as usize - first + 66);
+    let new_samples = report.samples as usize - (sheet.lines().count() - 1);
+    assert!((66..=66 + 3 * SPOT).contains(&(asked - new_samples)));
     assert_eq!(report.claims.queries, Some(asked as u64));
     assert_eq!([folder.read(&folder.sheet(1)), folder.read(&folder.sheet(2))], [sheet.clone(), sheet]);
     assert_eq!(folder.read(&folder.sheet(3)).lines().count() as u64, report.samples + 1);
@@ -106,7 +110,7 @@ fn a_changed_class_gets_fresh_inputs() {
     folder.write("spec.toml", &folder.read("spec.toml").replace("[40]", "[41]"));
     folder.explain(&format!("{RUN} --reuse")).is(0, "needs fresh ones");
     assert!(folder.read("asked").lines().all(|input| !before.contains(input)));
-    assert_eq!(folder.asked(), 1000);
+    assert_eq!(folder.asked(), 1000 + SPOT);
 }
 
 #[test]

@@ -213,6 +213,7 @@ fn fronts_that_no_step_covers() {
 #[test]
 fn a_column_that_was_left_out_in_secret() {
     let folder = Folder::certified("max_size = 2\ncuts = 2\nignore = 'age'");
+    std::fs::remove_file(folder.path("out/report.html")).unwrap();
     let hide = |report: &mut Value, _: &mut Value| report["run"]["options"]["ignore"] = json!([]);
     folder.run_altered("verify out", hide).expect(0, "predicates, on: income, region\n");
     folder
@@ -223,4 +224,14 @@ fn a_column_that_was_left_out_in_secret() {
         report["queries"] = json!(300);
     };
     folder.run_altered("verify out --data data.csv", posing).expect(3, "not chosen again");
+}
+
+#[test]
+fn an_edited_page_is_named() {
+    let folder = Folder::certified("max_size = 2\ncuts = 2");
+    let page = std::fs::read_to_string(folder.path("out/report.html")).unwrap();
+    folder.write("out/report.html", page.replace("approve", "deny"));
+    folder.run("verify out").expect(3, "report.html does not show what report.json holds");
+    let of_another_version = |_: &mut Value, certificate: &mut Value| certificate["drawn_by"] = Value::Null;
+    folder.run_altered("verify out", of_another_version).expect(0, "report.html, which is not what");
 }

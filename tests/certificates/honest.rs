@@ -58,7 +58,8 @@ fn rows_in_another_order_and_windows_line_ends_verify() {
 }
 
 fn saved_answers(folder: &Folder) -> String {
-    let run = fs::read_dir(folder.path("out/samples")).unwrap().next().unwrap().unwrap().path();
+    let mut entries = fs::read_dir(folder.path("out/samples")).unwrap().map(|entry| entry.unwrap().path());
+    let run = entries.find(|path| path.is_dir()).unwrap();
     let mut files = fs::read_dir(run).unwrap().map(|entry| entry.unwrap().path());
     fs::copy(
         files.find(|path| path.extension() == Some("csv".as_ref())).unwrap(),
@@ -110,9 +111,10 @@ fn steps_past_the_time_limit_are_named() {
     let folder = out_of_reach();
     let open = "no tree of cost at most 7 has a loss below";
     let explained = folder.run("explain spec.toml --certify --out out --time-limit 1 --quiet --threads 1");
-    for ended in [explained, folder.run("verify out")] {
-        ended.expect(3, open);
-        ended.expect(3, "NOT CERTIFIED (time limit)");
+    explained.expect(0, "fewer --cuts");
+    for (ended, status) in [(explained, 0), (folder.run("verify out"), 3)] {
+        ended.expect(status, open);
+        ended.expect(status, "NOT CERTIFIED (time limit)");
     }
     assert!(!folder.path("out/certificate/tree-cost-7.drat").exists());
 }

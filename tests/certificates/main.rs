@@ -3,6 +3,7 @@
 mod forgery;
 mod honest;
 mod hostile;
+mod smallest;
 
 use std::fmt::Write;
 use std::fs;

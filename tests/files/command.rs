@@ -1,6 +1,8 @@
 //! Mistakes that tools of this kind have made, tried through the command.
 
-use assert_cmd::cargo::cargo_bin_cmd;
+use std::io::{Seek, Write};
+use std::process::Command;
+
 use itertools::Itertools;
 use serde_json::{Value, json};
 
@@ -19,12 +21,10 @@ impl Desk {
     }
 
     fn run(&self, arguments: &[&str], input: impl Into<Vec<u8>>) -> Printed {
-        let output = cargo_bin_cmd!("paretree")
-            .current_dir(&self.0)
-            .args(arguments)
-            .write_stdin(input)
-            .output()
-            .unwrap();
+        let mut stdin = tempfile::tempfile().unwrap();
+        stdin.write_all(&input.into()).and_then(|()| stdin.rewind()).unwrap();
+        let mut command = Command::new(env!("CARGO_BIN_EXE_paretree"));
+        let output = command.current_dir(&self.0).args(arguments).stdin(stdin).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Printed { status: output.status.code(), out: text(output.stdout), err: text(output.stderr) }
     }
@@ -108,7 +108,7 @@ fn a_value_on_a_cut_takes_the_upper_branch_everywhere() {
     let script = format!(
         "__name__ = 'model'\n{code}\nprint(predict({{'x': 0.3}}), predict({{'x': 0.29999999999999993}}))"
     );
-    assert_cmd::Command::new("python3").write_stdin(script).assert().success().stdout("high low\n");
+    assert_eq!(Command::new("python3").args(["-c", &script]).output().unwrap().stdout, b"high low\n");
 }
 
 #[test]
@@ -158,7 +158,7 @@ fn the_unicode_form_of_a_name_or_category_does_not_matter() {
 #[cfg(target_os = "linux")]
 #[test]
 fn running_out_of_memory_is_an_error_and_no_abort() {
-    let output = std::process::Command::new("sh")
+    let output = Command::new("sh")
         .args([
             "-c",
             "ulimit -d 50000; exec \"$0\" explain - --threads 1 < /dev/zero",

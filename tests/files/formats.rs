@@ -86,6 +86,36 @@ fn quoted_fields_hold_delimiters_quotes_and_line_ends() {
 }
 
 #[test]
+fn other_delimiters_inside_the_fields_do_not_mislead() {
+    let titles = ["", "Loans\n\n", "Loans, March\n", "\"Loans; March\"\n# by hand\n"];
+    let notes = ["1,5", "Doe, Jane", "a;b", "x; y", "a|b|c", "two\nlines"];
+    for (delimiter, title, note, width, count) in
+        itertools::iproduct!(*b",;\t|", titles, notes, [3, 9], [3, 40])
+    {
+        let save = |delimiter, style, title: &str| {
+            let mut builder = csv::WriterBuilder::new();
+            let mut writer = builder.delimiter(delimiter).quote_style(style).from_writer(Vec::from(title));
+            writer.write_record((0..width).map(|column| format!("c{column}"))).unwrap();
+            for row in 0..count {
+                let numbers = (1..width).map(|column| (row * column % 3).to_string());
+                writer.write_record([note.to_owned()].into_iter().chain(numbers)).unwrap();
+            }
+            String::from_utf8(writer.into_inner().unwrap()).unwrap()
+        };
+        let text = save(delimiter, csv::QuoteStyle::Necessary, title);
+        let read = load(&text, &Reading::default()).map(|(samples, _)| samples).map_err(|e| e.to_string());
+        assert_eq!(read, Ok(samples(save(b',', csv::QuoteStyle::Always, ""))), "{text:?}");
+    }
+}
+
+#[test]
+fn the_delimiter_of_a_wide_table_is_found() {
+    let header = (0..9_000).map(|column| format!("c{column}")).join(";");
+    let read = samples(format!("Title\n{header}\n{}", ("0,25;".repeat(8_999) + "a\n").repeat(9)));
+    assert_eq!((read.inputs.rows, read.inputs.columns.len()), (9, 8_999));
+}
+
+#[test]
 fn the_summary_says_what_was_understood() {
     let text = "Title\n;x;on;day;y\n0;1,5;yes;2024-01-01;a\n;;;;\n1;?;no;2024-01-02;b\n";
     let summary = load(text, &Reading::default()).unwrap().1.to_string();
@@ -154,6 +184,45 @@ fn what_comes_late_in_a_long_file_is_read_like_what_comes_early() {
 
     let codes = rows(&samples(long_table(|row| if row < 20_000 { "007" } else { "NY" }.into())));
     assert_eq!([&codes[0][0], &codes[29_999][0]], ["007", "NY"]);
+}
+
+#[test]
+fn line_ends_inside_quotes_may_fall_anywhere_in_a_long_file() {
+    let note = |row: usize| match row % 3 {
+        _ if row < 9_000 => "5\" pipe".to_owned(),
+        0 => format!("two\r\nlines {}", row % 7),
+        _ => "\n".repeat(row % 40) + "end",
+    };
+    let field = |row| if row < 9_000 { note(row) } else { format!("\"{}\"", note(row)) };
+    let text = long_table(field);
+    let read = rows(&samples(&text));
+    assert!(read.len() == 30_000 && read.iter().enumerate().all(|(at, row)| row[0] == note(at).trim()));
+    let line = format!("line {}:", text.matches('\n').count() + 1);
+    assert_refused(load(text.clone() + "short\n", &Reading::default()), &[&line, "has 1"]);
+    assert_refused(load(text + "\"open,1\n", &Reading::default()), &[&line, "never closed"]);
+}
+
+#[test]
+fn a_title_as_wide_as_a_table_of_text_is_never_taken_for_its_header() {
+    let table = "colour,shape,kind\n".to_owned() + &"red,round,a\nblue,flat,b\nred,flat,a\n".repeat(5);
+    let short = "colour,shape,kind\nred,round,a\nblue,flat,b\n";
+    let cases = [
+        (format!("Survey,spring,draft\n{table}"), &table[..], 2),
+        (format!("Survey,spring,draft\r\nby,the,office\r\n{table}"), &table[..], 3),
+        (format!("Survey, spring, draft\n{short}"), short, 2),
+        (format!("Survey,spring,draft\n\n{short}"), short, 3),
+    ];
+    for (text, clean, line) in cases {
+        let advice = format!("--header-line {line} if it is, or --header-line 1 if");
+        assert_refused(load(&text, &Reading::default()), &["title", &advice]);
+        let settled = with(Dialect { header_line: Some(line), ..Dialect::default() });
+        assert_eq!(load(&text, &settled).unwrap().0, samples(clean));
+    }
+    // Where most rows have words of their own, the first is a row like the others.
+    assert_eq!(
+        samples("x,y\n".to_owned() + &('a'..='w').map(|c| format!("{c},{c}\n")).join("")).inputs.rows,
+        23
+    );
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod command;
 mod formats;
 mod fuzz;
+mod limits;
 mod parquet;
 mod predicates;
 mod specs;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use paretree::table::Reading;
 use parquet::data_type::{BoolType, ByteArrayType, DataType, DoubleType, FloatType, Int32Type, Int64Type};
+use parquet::file::properties::WriterProperties;
 use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
 use parquet::schema::parser::parse_message_type;
 
@@ -49,6 +50,29 @@ fn parquet_reads_like_csv() {
     let (parquet, csv) = (samples(file()), samples([HEADER, ROWS, ROWS].concat()));
     assert_eq!(rows(&parquet), rows(&csv));
     assert_eq!(parquet, csv);
+}
+
+#[test]
+fn text_reads_the_same_with_a_dictionary_without_one_and_when_it_overflows() {
+    let text = |row: usize| (row % 7 != 3).then(|| format!(" kind {}", row * row % 500));
+    let csv: String = (0..6_000).map(|row| format!("{},1\n", text(row).unwrap_or_default())).collect();
+    let schema = Arc::new(parse_message_type("message t { optional binary x; required int64 y; }").unwrap());
+    let usual = || WriterProperties::builder().set_write_batch_size(10).set_data_page_row_count_limit(900);
+    for properties in
+        [usual(), usual().set_dictionary_enabled(false), usual().set_dictionary_page_size_limit(200)]
+    {
+        let mut writer =
+            SerializedFileWriter::new(Vec::new(), schema.clone(), properties.build().into()).unwrap();
+        for rows in [0..3_001, 3_001..6_000] {
+            let mut group = writer.next_row_group().unwrap();
+            let values: Vec<_> = rows.clone().filter_map(text).map(|text| text.as_str().into()).collect();
+            let defined: Vec<_> = rows.map(|row| text(row).is_some().into()).collect();
+            put::<ByteArrayType>(&mut group, &values, Some(&defined));
+            put::<Int64Type>(&mut group, &vec![1; defined.len()], None);
+            group.close().unwrap();
+        }
+        assert_eq!(samples(writer.into_inner().unwrap()), samples(format!("x,y\n{csv}")));
+    }
 }
 
 #[test]

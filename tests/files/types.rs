@@ -119,6 +119,7 @@ fn labels_that_are_no_classes_are_refused() {
     assert_refused(load(labelled((0..40).map(|row| row * 991)), &Reading::default()), &["looks continuous"]);
     assert_eq!(samples(labelled(0..300)).labels.names.len(), 300);
     assert_refused(load(labelled(["a", ""]), &Reading::default()), &["line 3", "label is missing"]);
+    assert_eq!(samples("x,y\n1,y\n2,n\n").labels.names, ["n", "y"]);
     assert_refused(load("x,y\np,a\nq,b\nr,c\nx,y\n", &Reading::default()), &["line 5", "header is repeated"]);
 }
 
@@ -153,4 +154,16 @@ fn a_pool_keeps_its_fields_as_written() {
 fn a_lone_column_can_have_a_missing_value() {
     assert_eq!(inputs(",x\n0,1\n1,\n2,3\n"), inputs("x\n1\nNA\n3\n"));
     assert_eq!(inputs("x\n1\n\"\"\n3\n"), inputs("x\n1\nNA\n3\n\n"));
+}
+
+#[test]
+fn categories_of_any_length_that_differ_in_one_byte_stay_apart() {
+    let with_b = |length, at| (0..length).map(|place| if place == at { 'b' } else { 'a' }).collect();
+    let of_length = |length| (0..=length).map(move |at| with_b(length, at));
+    let names: Vec<String> = (1..20).chain(255..257).flat_map(of_length).collect();
+    let twice = || names.iter().chain(&names);
+    let read = samples(twice().fold("x,y\n".to_owned(), |text, name| text + name + ",p\n"));
+    assert!(rows(&read).iter().map(|row| &row[0]).eq(twice()));
+    let paretree::table::Values::Categories(texts) = &read.inputs.columns[0].values else { panic!() };
+    assert_eq!(texts.names, names);
 }

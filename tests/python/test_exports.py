@@ -1,4 +1,4 @@
-"""Exported Python, Rust and SQL give the answers of `paretree predict`, on random models of every class."""
+"""Exported Python, Rust and SQL give the answers of `paretree predict`, on random models of every class and votes."""
 
 import csv
 import io
@@ -119,19 +119,36 @@ def random_rules(rng, size):
     return {"rules": rules, "default": LABELS[0]}, [*places, ("default", LABELS[0])]
 
 
-def random_report(kind):
+def random_single(rng, kind, size):
+    model, places = random_graph(rng, kind, size) if kind in ("tree", "diagram") else random_rules(rng, size)
+    leaves = [{"at": at, "label": label, "samples": 2, "agreeing": 1} for at, label in places]
+    return {"class": kind, **model}, leaves
+
+
+def random_vote(rng, kind, size):
+    """Two to six members, some of them constants."""
+    ends = [0, *sorted(rng.choices(range(size + 1), k=1 + size % 5)), size]
+    members = [random_single(rng, kind, end - start) for start, end in itertools.pairwise(ends)]
+    leaves = [leaf | {"member": index} for index, (_, own) in enumerate(members) for leaf in own]
+    ties = sorted({leaf["label"] for leaf in leaves})
+    rng.shuffle(ties)
+    return {"class": "ensemble", "members": [model for model, _ in members], "ties": ties}, leaves
+
+
+def random_report(name):
     """Random models, with scores that only have to be consistent."""
-    rng, front = random.Random(kind), []
+    rng, front, kind = random.Random(name), [], name.removesuffix("s")
     for cost in range(MODELS_PER_CLASS):
         size, errors = cost * cost // 4 + cost, 100 - cost
-        graph = kind in ("tree", "diagram")
-        model, places = random_graph(rng, kind, size) if graph else random_rules(rng, size)
+        model, leaves = (random_vote if name != kind and size else random_single)(rng, kind, size)
         point = {"cost": cost, "size": size, "errors": errors, "loss": errors, "correctness": cost / 100}
-        point |= {"explainability": 0, "optimal": False, "model": {"class": kind, **model}}
-        point["leaves"] = [{"at": at, "label": label, "samples": 2, "agreeing": 1} for at, label in places]
+        point |= {"explainability": 0, "optimal": False, "model": model, "leaves": leaves}
         front.append(point | {"confusion": [[0, 0, cost], [0, 1, errors]]})
     predicates = [predicate | {"cost": 1, "missing": ["unknown"]} for predicate in PREDICATES]
     report = {"format": 1, "class": kind, "measure": "accuracy", "samples": 100, "complete": False}
+    if name != kind:
+        limits = {"class": kind, "max_size": 99, "min_leaf": 1, "paths": "free", "count": "literals"}
+        report |= {"format": 2, "limits": limits | {"ensemble": 6}}
     return report | {"labels": LABELS, "predicates": predicates, "front": front, "lower_bounds": []}
 
 
@@ -170,7 +187,8 @@ class Case:
         return [{name: typed(name, text) for name, text in row.items()} for row in self.rows]
 
 
-@pytest.fixture(scope="module", params=["tree", "diagram", "list", "set"])
+# A plural stands for votes.
+@pytest.fixture(scope="module", params=["tree", "diagram", "list", "set", "diagrams", "sets"])
 def case(request, tmp_path_factory):
     return Case(tmp_path_factory.mktemp(request.param), request.param)
 

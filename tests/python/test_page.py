@@ -39,8 +39,10 @@ def browser():
     driver = shutil.which("chromedriver")
     assert driver, "these tests need Chromium and its driver"
     options = webdriver.ChromeOptions()
-    for flag in ["--headless=new", "--no-sandbox", "--disable-dev-shm-usage", "--window-size=1280,1000"]:
+    for flag in ["--headless=new", "--disable-dev-shm-usage", "--window-size=1280,1000"]:
         options.add_argument(flag)
+    if os.geteuid() == 0:  # Chromium refuses to start as root with its sandbox on.
+        options.add_argument("--no-sandbox")
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
     with webdriver.Chrome(options, webdriver.ChromeService(driver)) as chromium:
         yield chromium

@@ -114,7 +114,7 @@ fn evaluate_on_the_same_rows_gives_the_report_s_errors() {
 #[test]
 fn the_documented_schemas_are_current() {
     let stored = Stored(tempfile::tempdir().unwrap());
-    for name in ["spec", "report"] {
+    for name in ["spec", "report", "control"] {
         let path = format!("{}/docs/schemas/{name}.schema.json", env!("CARGO_MANIFEST_DIR"));
         let is_current = stored.output(&format!("schema {name}")) == std::fs::read_to_string(&path).unwrap();
         assert!(is_current, "run: cargo run -q -- schema {name} > docs/schemas/{name}.schema.json");

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use crate::{all_classes, applicants};
 
 #[track_caller]
-fn refusal(text: &str) -> String {
+pub fn refusal(text: &str) -> String {
     let Err(Error::Input(message)) = Report::from_json(text) else { panic!("not refused") };
     message
 }
@@ -33,7 +33,7 @@ fn the_first_release_s_reports_still_open() {
 #[test]
 fn refusals_name_the_cause() {
     let text = all_classes().to_json();
-    assert!(refusal(r#"{"format": 2, "front": "of a new shape"}"#).contains("install a newer paretree"));
+    assert!(refusal(r#"{"format": 3, "front": "of a new shape"}"#).contains("install a newer paretree"));
     assert!(refusal(&text[..text.len() / 2]).contains("EOF"));
     assert!(refusal("age,income\n").contains("not a paretree report"));
     assert!(refusal(&format!("{{\"format\": 1, \"x\": {}", "[".repeat(100_000))).contains("damaged"));
@@ -97,7 +97,10 @@ fn mutate(value: &mut Value, rng: &mut ChaCha8Rng) {
 
 #[test]
 fn no_damage_causes_a_panic() {
-    let sound: Value = serde_json::from_str(include_str!("format-1.json")).unwrap();
+    assert_no_damage_panics(&serde_json::from_str(include_str!("format-1.json")).unwrap());
+}
+
+pub fn assert_no_damage_panics(sound: &Value) {
     let rounds = std::env::var("FUZZ_ROUNDS").map_or(300, |rounds| rounds.parse().unwrap());
     let mut accepted = 0;
     for seed in 0..rounds {

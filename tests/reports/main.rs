@@ -2,6 +2,7 @@
 
 mod commands;
 mod damage;
+mod ensembles;
 mod folder;
 mod measures;
 mod pictures;
@@ -87,6 +88,23 @@ fn explain(spec: &str, table: &str) -> Report {
 /// Small fronts of all four classes.
 fn all_classes() -> Report {
     explain(&format!("class = 'all'\nmax_size = 4\nexamples = 2\n{DECLARED}"), &applicants(1, 400))
+}
+
+/// Fronts with votes of all four classes, and the samples.
+fn votes() -> (Report, Samples) {
+    let row = |number: u32| {
+        let bits = [0, 1, 2, 3].map(|bit| number >> bit & 1);
+        let answer = match (bits[0] + bits[1] + bits[2], bits[3]) {
+            (2.., _) => "approve",
+            (_, 0) => "deny",
+            _ => "refer",
+        };
+        format!("{},{answer}\n", bits.map(|bit| bit.to_string()).join(","))
+    };
+    let table = "a,b,c,d,decision\n".to_owned() + &(0..16).cycle().take(150).map(row).collect::<String>();
+    let (report, samples) = explain_with_samples("class = 'all'\nensemble = 4\nmax_size = 5", &table);
+    assert!(report.fronts().all(|front| front.points.iter().any(|point| point.model.members().len() > 1)));
+    (report, samples)
 }
 
 /// Three hundred labels, four rows each.

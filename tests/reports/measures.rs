@@ -134,6 +134,62 @@ fn balanced_accuracy_and_f1_follow_their_definitions() {
     }
 }
 
+/// The least loss for each size up to 2 of a tree over the rows, by trying all. `lost` is for one label.
+fn best_trees(rows: &[&Row], lost: &impl Fn(&Row, u32) -> u128, labels: u32, size: usize) -> u128 {
+    let leaf = (0..labels).map(|label| rows.iter().map(|row| lost(row, label)).sum()).min().unwrap();
+    let split = |(column, cut, left): (usize, u32, usize)| {
+        let (low, high): (Vec<&Row>, Vec<&Row>) = rows.iter().partition(|row| row.x[column] < cut);
+        best_trees(&low, lost, labels, left) + best_trees(&high, lost, labels, size - 1 - left)
+    };
+    itertools::iproduct!(0..3, 1..4, 0..size).map(split).fold(leaf, u128::min)
+}
+
+/// The front has the costs and losses of the exact one, whose losses are `lost` in units of `1 / scale`.
+fn assert_front_of_trees(report: &Report, rows: &[Row], scale: u128, lost: impl Fn(&Row, u32) -> u128) {
+    let (rows, labels) = (rows.iter().collect_vec(), report.labels.len() as u32);
+    let best = (0..=2).map(|size| (size as u64, best_trees(&rows, &lost, labels, size)));
+    let scoring = report.scoring.as_ref().unwrap();
+    let tolerance = scoring.tolerance.unwrap();
+    assert!(tolerance < 1e-12);
+    for (point, (cost, loss)) in report.first.points.iter().zip_eq(best.dedup_by(|a, b| a.1 == b.1)) {
+        assert!(point.optimal && point.cost == cost);
+        assert!((point.loss.0 - loss as f64 / scale as f64).abs() <= tolerance * scoring.whole.0);
+    }
+}
+
+#[test]
+fn balanced_accuracy_over_many_labels_has_the_exact_front() {
+    const COUNTS: [usize; 12] = [23, 29, 31, 37, 41, 43, 47, 53, 59, 61, 67, 71];
+    let multiple: u128 = COUNTS.iter().map(|&count| count as u128).product();
+    for seed in 0..6 {
+        let mut rows = rows(seed, COUNTS.iter().sum());
+        let labels = (0..).zip(COUNTS).flat_map(|(label, count)| std::iter::repeat_n(label, count));
+        for (row, label) in rows.iter_mut().zip(labels) {
+            row.label = label;
+            // Labels that no test tells apart tie exactly, though their rounded weights differ.
+            row.x = if seed % 2 == 0 { [label % 2, 0, 0] } else { [label % 4, row.x[1], row.x[2]] };
+        }
+        let stored = folder(&rows, "y", |row| format!("kind {:02}", row.label));
+        let report = explain(&stored, "table.csv --measure balanced-accuracy --max-size 2");
+        let lost =
+            |row: &Row, label| u128::from(row.label != label) * multiple / COUNTS[row.label as usize] as u128;
+        assert_front_of_trees(&report, &rows, 12 * multiple, lost);
+    }
+}
+
+#[test]
+fn any_float_is_a_weight() {
+    const SCALE: u128 = 1 << 60;
+    for (seed, engine) in (0..6).zip(["search", "maxsat"].iter().cycle()) {
+        let mut rows = rows(seed, 24);
+        rows.iter_mut().for_each(|row| row.weight = row.time);
+        let stored = folder(&rows, "y,w", |row| format!("{},{}", row.label, row.weight));
+        let report = explain(&stored, &format!("table.csv --weights w --max-size 2 --engine {engine}"));
+        let lost = |row: &Row, label| u128::from(row.label != label) * (row.weight * SCALE as f64) as u128;
+        assert_front_of_trees(&report, &rows, SCALE, lost);
+    }
+}
+
 #[test]
 fn f1_sets_one_of_many_labels_against_the_rest() {
     let stored = folder(&rows(1, 80), "y", |row| ["ant", "bee", "cat", "cat"][row.x[0] as usize].into());
@@ -197,6 +253,16 @@ fn disparity_is_a_limit_and_a_front() {
     let limited = explain(&stored, "table.csv --group sex --max-depth 2 --max-disparity 0.2").first.points;
     assert!(limited.iter().all(|point| is_fair(&point)) && !stored.0.path().join("fairness.svg").exists());
     assert_eq!(limited.last().unwrap().errors, fairness.points.iter().rfind(is_fair).unwrap().errors);
+
+    std::fs::write(stored.0.path().join("test.csv"), "a,b,c,y,sex\n0,0,0,0,f\n3,0,0,1,f\n3,0,0,1,m\n")
+        .unwrap();
+    let report = stored.output(
+        "explain table.csv --label y --group sex --max-disparity 1 --max-size 1 --test test.csv --json",
+    );
+    let report = Report::from_json(&report).unwrap();
+    let [female, male] = report.scoring.unwrap().group_rates.unwrap();
+    assert_near(male - female, disparity(&rows.iter().map(|row| f64::from(row.x[0] / 2)).collect_vec()));
+    assert_near(report.first.points[1].held_out_disparity.unwrap(), 0.5);
 }
 
 #[test]
@@ -221,6 +287,35 @@ fn regression_leaves_are_means_or_lines() {
     let answers = predict(&stored, "--cost 1");
     assert!((answers[0] - 30.0).abs() < 1e-4);
     assert_near(answers[1], low.iter().sum::<f64>() / low.len() as f64);
+}
+
+#[test]
+fn a_line_may_use_a_column_with_gaps() {
+    let rows = rows(5, 200);
+    let stored = folder(&rows, "x,y", |row| match row.event {
+        0 => format!(",{}", row.x[0]),
+        _ => format!("{},{}", row.time, 3.0 * row.time),
+    });
+    let report = explain(&stored, "table.csv --measure squared-error --leaves linear --max-size 1");
+    let trend = report.first.points[0].leaves[0].fit.as_ref().unwrap().trend.as_ref().unwrap();
+    assert!(trend.column == "x" && (trend.slope - 3.0).abs() < 1e-6);
+    assert!(report.first.points[1].correctness > 0.99);
+}
+
+#[test]
+fn a_leaf_with_gaps_may_lose_less_on_more_rows() {
+    let mut table = String::from("a,x,y\n");
+    let blocks = [(3, 1), (0, 1), (2, -2), (0, 2), (0, -2)];
+    let xs = [Some(0), Some(0), None, None, None, None, Some(20), Some(20)];
+    for (a, ((offset, slope), x)) in itertools::iproduct!(blocks, xs).enumerate() {
+        let y = offset + slope * x.map_or(0, |x: i32| x - 10);
+        writeln!(table, "{a},{},{y}", x.map_or(String::new(), |x| x.to_string())).unwrap();
+    }
+    let stored = Stored(tempfile::tempdir().unwrap());
+    std::fs::write(stored.0.path().join("table.csv"), table).unwrap();
+    let report =
+        explain(&stored, "table.csv --measure squared-error --leaves linear --max-depth 3 --cuts all");
+    assert!(report.first.points.iter().any(|point| point.cost <= 4 && point.loss.0 < 1e-3));
 }
 
 #[test]
@@ -286,7 +381,8 @@ fn what_cannot_be_done_is_refused_with_its_cause() {
         ("--measure f1", "needs --positive"),
         ("--measure f1 --positive 7", "no sample has"),
         ("--measure f1 --positive 1 --certify --out out", "--certify takes"),
-        ("--weights t", "cannot be counted exactly"),
+        ("--weights t --certify --out out", "--certify needs losses that can be counted exactly"),
+        ("--label-weights 0=1e-20,1=0.123456789", "the weights differ too much in size: an error in row"),
         ("--label-weights 1=-2", "from 0 up"),
         ("--group a", "--group-value"),
         ("--group a --group-value 9", "no row has a = 9"),

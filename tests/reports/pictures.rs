@@ -4,16 +4,22 @@ use paretree::render;
 use paretree::report::Report;
 use resvg::usvg::roxmltree::Document;
 
-use crate::{all_classes, applicants, explain, many_labels};
+use crate::{all_classes, applicants, explain, many_labels, votes};
 
 fn assert_boxes_apart(report: &Report) {
     for point in report.fronts().flat_map(|front| &front.points) {
         let svg = render::picture(report, point);
         let document = Document::parse(&svg).unwrap();
         let rectangles = document.descendants().filter(|node| node.has_tag_name("rect"));
+        // The panel of a member lies under its boxes, and has no stroke.
+        let rectangles = rectangles.filter(|node| node.has_attribute("stroke") || !node.has_attribute("rx"));
         let edges = |node: resvg::usvg::roxmltree::Node| {
             let [x, y, width, height] =
                 ["x", "y", "width", "height"].map(|key| node.attribute(key).unwrap().parse::<i32>().unwrap());
+            let shift =
+                node.parent().and_then(|group| group.attribute("transform")).unwrap_or("translate(0 0)");
+            let (right, down) = shift["translate(".len()..shift.len() - 1].split_once(' ').unwrap();
+            let (x, y) = (x + right.parse::<i32>().unwrap(), y + down.parse::<i32>().unwrap());
             [x, y, x + width, y + height]
         };
         let boxes: Vec<_> = rectangles.map(edges).collect();
@@ -33,6 +39,7 @@ fn assert_boxes_apart(report: &Report) {
 fn boxes_stay_apart_and_on_the_page() {
     assert_boxes_apart(&all_classes());
     assert_boxes_apart(&many_labels());
+    assert_boxes_apart(&votes().0);
     let long = applicants(3, 600)
         .replace("approve", &"approve after a second look ".repeat(4))
         .replace("age", &"age_".repeat(20));

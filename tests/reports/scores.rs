@@ -8,7 +8,7 @@ use paretree::report::{Branches, Choice, Findings, Place, Report, Run};
 use paretree::spec::{Config, Spec};
 use paretree::table::{Samples, Texts};
 
-use crate::{DECLARED, all_classes, applicants, explain, explain_with_samples};
+use crate::{DECLARED, all_classes, applicants, explain, explain_with_samples, votes};
 
 /// The places that cover one row, by the definitions of the classes.
 fn covering(model: &Model<String>, branch: &dyn Fn(PredicateId) -> u32) -> Vec<Place> {
@@ -27,6 +27,7 @@ fn covering(model: &Model<String>, branch: &dyn Fn(PredicateId) -> u32) -> Vec<P
             }
             places
         }
+        Model::Ensemble(_) => unreachable!("members are single models"),
     }
 }
 
@@ -35,18 +36,21 @@ fn assert_scored_row_by_row(report: &Report, samples: &Samples) {
         report.predicates.iter().map(|p| p.branches(&samples.inputs).unwrap().of_row).collect();
     for point in report.fronts().flat_map(|front| &front.points) {
         let branches = Branches::new(&report.predicates, [&point.model], &samples.inputs).unwrap();
-        let answers = branches.apply(&point.model).labels();
+        let prediction = branches.apply(&point.model);
+        let (answers, deciding) = (prediction.labels(), prediction.deciding_leaves());
         let (mut confusion, mut leaves) = (BTreeMap::new(), vec![(0, 0); point.leaves.len()]);
         for (row, &answered) in answers.iter().enumerate() {
             let branch = |id: PredicateId| taken[id.index()][row];
             let (answer, truth) = (point.model.decide(branch), samples.labels.get(row).unwrap());
             assert_eq!(answer, answered);
+            assert_eq!(point.leaves[deciding[row] as usize].label, answered);
             let position =
                 |label: &str| Label::new(report.labels.iter().position(|own| own == label).unwrap());
             *confusion.entry((position(truth), position(answer))).or_insert(0) += 1;
             for (leaf, counts) in point.leaves.iter().zip(&mut leaves) {
-                let fits = matches!(leaf.at, Place::Rule(_)) || leaf.label == *answer;
-                if fits && covering(&point.model, &branch).contains(&leaf.at) {
+                let member = &point.model.members()[leaf.member.unwrap_or(0)];
+                let fits = matches!(leaf.at, Place::Rule(_)) || leaf.label == *member.decide(branch);
+                if fits && covering(member, &branch).contains(&leaf.at) {
                     *counts = (counts.0 + 1, counts.1 + u64::from(leaf.label == truth));
                 }
             }
@@ -65,6 +69,12 @@ fn sets_of_rows_give_what_single_rows_give() {
         let (report, samples) = explain_with_samples(&spec, &applicants(seed as u64, rows));
         assert_scored_row_by_row(&report, &samples);
     }
+}
+
+#[test]
+fn votes_are_counted_alike() {
+    let (report, samples) = votes();
+    assert_scored_row_by_row(&report, &samples);
 }
 
 #[test]

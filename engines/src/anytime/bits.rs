@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 /// A set of positions. Sets that are combined have the same length, and no bit beyond it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Bits(pub SmallVec<[u64; 16]>);
+pub(crate) struct Bits(pub SmallVec<[u64; 16]>);
 
 impl Bits {
     pub fn none(len: usize) -> Self {

@@ -32,6 +32,7 @@ impl Cut {
         match &point.model {
             Model::Tree(graph) | Model::Diagram(graph) => Flow::new(votes, graph).cuts(point.loss, others),
             Model::List(rules) | Model::Set(rules) => Firing::new(votes, rules).cuts(point.loss),
+            Model::Ensemble(_) => unreachable!("this search has single models"),
         }
     }
 

@@ -1,9 +1,9 @@
 //! The anytime search: greedy construction fills the front, and local search keeps improving it.
 //!
-//! It proves nothing. Given the seed, [`LocalSearch::fill`] and [`LocalSearch::warm_up`] depend on
-//! neither the clock nor the threads, unless the budget ends.
+//! It proves nothing. Given the seed, [`LocalSearch::warm_up`] depends on neither the clock nor the
+//! threads, unless the budget ends.
 
-mod bits;
+pub(crate) mod bits;
 mod context;
 mod cut;
 mod diagram;
@@ -29,6 +29,8 @@ use crate::{Board, Options};
 
 /// The size that the first stage of greedy construction reaches on a large problem.
 const FIRST_STAGE: u32 = 8;
+/// After this time no further stage begins before the proof does.
+const FIRST_FILL: Duration = Duration::from_millis(20);
 /// Greedy sets are grown for this many defaults, the commonest labels first.
 const DEFAULTS: usize = 2;
 /// The search for diagrams spends one turn in this many on trees, which seed it.
@@ -57,6 +59,8 @@ struct Progress {
     trees: Option<Trees>,
     walk: Option<Walk>,
     walks: usize,
+    /// The size that greedy construction has been taken to.
+    grown: u32,
 }
 
 impl<'a> LocalSearch<'a> {
@@ -72,28 +76,45 @@ impl<'a> LocalSearch<'a> {
             scanner: Scanner::new(&votes, budget)?,
             votes,
             dice: Dice::new(options.seed),
-            progress: Progress { best: board.front(), trees, walk: None, walks: 0 },
+            progress: Progress { best: board.front(), trees, walk: None, walks: 0, grown: 0 },
             tidy: board.front(),
         })
     }
 
-    /// Builds and publishes greedy models of every size. On a large problem it goes in stages, so that
-    /// the small models are out before the large ones are begun.
+    /// Builds and publishes greedy models. A large problem goes in stages, small models first, and the
+    /// stages that would hold up the proof are left to later turns.
     pub fn fill(&mut self, board: &Board, budget: &Budget) {
-        let largest = board.problem.max_size();
-        let is_large = self.votes.row.len() > scan::LARGE || largest > FIRST_STAGE * FIRST_STAGE;
-        let mut size = if is_large { FIRST_STAGE } else { largest };
-        while !budget.is_spent() {
-            self.work(budget, |progress, context| {
-                context.hasty = true;
-                progress.fill(context, size.min(largest));
-            });
+        let start = Instant::now();
+        self.fill_while(board, budget, || start.elapsed() < FIRST_FILL);
+    }
+
+    fn fill_while(&mut self, board: &Board, budget: &Budget, has_time: impl Fn() -> bool) {
+        while !budget.is_spent() && self.grow(budget) {
             self.publish(board, budget);
-            if size >= largest {
+            if !has_time() {
                 break;
             }
-            size = size.saturating_mul(4);
         }
+    }
+
+    /// Builds the greedy models of the next stage, if one is left.
+    fn grow(&mut self, budget: &Budget) -> bool {
+        let (problem, grown) = (self.votes.problem, self.progress.grown);
+        let largest = problem.max_size();
+        let is_large = self.votes.row.len() > scan::LARGE || largest > FIRST_STAGE * FIRST_STAGE;
+        let size = match problem.limits.class {
+            _ if grown >= largest => return false,
+            _ if !is_large => largest,
+            _ if grown == 0 => FIRST_STAGE,
+            // A tree is grown afresh at each stage, and the others go on from the last.
+            Class::Tree => grown.saturating_mul(4),
+            _ => grown + (grown / 4).max(FIRST_STAGE),
+        };
+        self.work(budget, |progress, context| {
+            context.hasty = true;
+            progress.fill(context, size.min(largest));
+        });
+        true
     }
 
     /// Builds greedy models, then takes a fixed number of steps: few on a tiny problem, and few again where each is slow.
@@ -102,7 +123,7 @@ impl<'a> LocalSearch<'a> {
         let (cells, size) = (problem.cells.len(), problem.max_size() as usize);
         let affordable = WARM_UP_CODES / (cells * problem.features().len()).max(1);
         let steps = (cells * size * size / 4).min(affordable).min(WARM_UP_STEPS);
-        self.fill(board, budget);
+        self.fill_while(board, budget, || true);
         self.work(budget, |progress, context| {
             for _ in (0..steps).take_while(|_| !budget.is_spent()) {
                 progress.step(context, problem.limits.class == Class::Tree, Solving::Forbidden);
@@ -113,6 +134,7 @@ impl<'a> LocalSearch<'a> {
     /// Takes steps for about this long.
     pub fn take_turn(&mut self, length: Duration, budget: &Budget) {
         let start = Instant::now();
+        while start.elapsed() < length && !budget.is_spent() && self.grow(budget) {}
         self.work(budget, |progress, context| {
             let on_trees =
                 context.problem.limits.class == Class::Tree || context.dice.one_in(TURNS_FOR_A_TREE);
@@ -182,8 +204,7 @@ impl Progress {
         }
         let starts = match context.problem.limits.class {
             Class::Tree => Vec::new(),
-            Class::Diagram | Class::List => self.best.points().last().cloned().into_iter().collect(),
-            Class::Set => {
+            Class::Set if self.grown == 0 => {
                 let mut labels: Vec<_> = votes.tally(&votes.all).into_iter().enumerate().collect();
                 labels.sort_by_key(|&(_, won)| Reverse(won));
                 labels
@@ -192,8 +213,10 @@ impl Progress {
                     .map(|&(label, _)| walk::constant_of(context, Label::new(label)))
                     .collect()
             }
+            _ => self.best.points().last().cloned().into_iter().collect(),
         };
         starts.into_iter().for_each(|start| walk::grow(context, &mut self.best, start, size));
+        self.grown = size;
     }
 
     fn step(&mut self, context: &mut Context, on_trees: bool, solving: Solving) {

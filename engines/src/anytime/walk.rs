@@ -149,6 +149,7 @@ fn enlarge(context: &mut Context, point: &Point) -> Option<Point> {
     match &point.model {
         Model::Tree(graph) | Model::Diagram(graph) => diagram::add_node(context, graph),
         Model::List(rules) | Model::Set(rules) => rules::add_tests(context, rules),
+        Model::Ensemble(_) => unreachable!("this search has single models"),
     }
 }
 
@@ -156,6 +157,7 @@ fn edit(context: &mut Context, point: &Point) -> Option<Point> {
     match &point.model {
         Model::Tree(graph) | Model::Diagram(graph) => diagram::refit_node(context, graph),
         Model::List(rules) | Model::Set(rules) => rules::edit_rule(context, rules),
+        Model::Ensemble(_) => unreachable!("this search has single models"),
     }
 }
 

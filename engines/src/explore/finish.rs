@@ -4,15 +4,15 @@ use std::time::Duration;
 
 use paretree_model::{Budget, Front, Loss, Point};
 
+use super::Anytime;
 use crate::Board;
-use crate::anytime::LocalSearch;
 
 /// How long each of the two kinds of unproven models may be tidied once the budget has ended.
 const GRACE: Duration = Duration::from_millis(40);
 
 /// The wanted points, each with a tidy model. An unproven model that there is no time left to tidy
 /// gives way to one that the local search has tidied before.
-pub(super) fn front(board: &Board, search: &mut LocalSearch, max_loss: Option<Loss>) -> Front {
+pub(super) fn front(board: &Board, search: &mut dyn Anytime, max_loss: Option<Loss>) -> Front {
     let (problem, unlimited) = (board.problem, Budget::unlimited());
     if !board.is_complete() {
         search.publish(board, &unlimited.within(GRACE));
@@ -23,8 +23,11 @@ pub(super) fn front(board: &Board, search: &mut LocalSearch, max_loss: Option<Lo
     let is_wanted = |point: &&Point| max_loss.is_none_or(|max_loss| point.loss <= max_loss);
     for point in found.points().iter().filter(is_wanted).rev() {
         let proven = found.is_optimal(point);
-        // Dropping a test would give a cheaper model that is as good, which the proof rules out.
-        let is_minimal = proven && !problem.counts_rules();
+        // Dropping a test would give a cheaper model that is as good, which the proof rules out. A constant
+        // member costs nothing, though.
+        let is_minimal = proven
+            && !problem.counts_rules()
+            && point.model.members().iter().skip(1).all(|member| member.size() > 0);
         let is_two_way = || point.model.tests().into_iter().all(|id| problem.predicate(id).arity == 2);
         if (is_minimal && is_two_way()) || search.published().best(point.cost) == point {
             front.offer(point.clone());

@@ -1,14 +1,17 @@
 //! The explorer: it owns the budget, runs the engines, and hands back a front that is fit to report.
 
+mod anytime;
 mod finish;
 mod parts;
 mod race;
 
 use paretree_model::{Budget, Front, Loss, Problem};
 
+pub(crate) use self::anytime::Anytime;
 pub use self::parts::{explore_part, merge};
 use crate::anytime::LocalSearch;
-use crate::{Board, maxsat, search};
+use crate::ensemble::local::EnsembleSearch;
+use crate::{Board, ensemble, maxsat, search};
 
 /// The order in which `auto` tries the engines. The search has been the faster on every kind of problem
 /// measured, few multi-way predicates at large sizes included.
@@ -66,27 +69,33 @@ pub fn explore(
     watch: &(dyn Fn(&Front) + Sync),
 ) -> Result<Front, Unsupported> {
     let board = Board::new(problem, options.max_loss, watch);
+    if problem.limits.ensemble > 1 {
+        let local = &mut EnsembleSearch::new(&board, options, budget);
+        return Explorer { local, board: &board, options, budget }.run();
+    }
     let Ok(mut local) = LocalSearch::new(&board, options, budget) else { return Ok(board.front()) };
     local.fill(&board, budget);
-    let mut explorer = Explorer { local, board: &board, options, budget };
-    if options.engine != Engine::Auto {
-        explorer.prove(options.engine)?;
-    } else if !PREFERENCE.into_iter().any(|engine| explorer.prove(engine).is_ok()) {
-        race::alone(&mut explorer.local, &board, budget);
-    }
-    Ok(finish::front(&board, &mut explorer.local, options.max_loss))
+    Explorer { local: &mut local, board: &board, options, budget }.run()
 }
 
 /// One run, after the greedy models are on its board.
 struct Explorer<'a> {
-    local: LocalSearch<'a>,
+    local: &'a mut dyn Anytime,
     board: &'a Board<'a>,
-
     options: &'a Options,
     budget: &'a Budget,
 }
 
 impl Explorer<'_> {
+    fn run(mut self) -> Result<Front, Unsupported> {
+        if self.options.engine != Engine::Auto {
+            self.prove(self.options.engine)?;
+        } else if !PREFERENCE.into_iter().any(|engine| self.prove(engine).is_ok()) {
+            race::alone(self.local, self.board, self.budget);
+        }
+        Ok(finish::front(self.board, self.local, self.options.max_loss))
+    }
+
     fn prove(&mut self, engine: Engine) -> Result<(), Unsupported> {
         let Self { board, options, budget, .. } = *self;
         if budget.is_spent() {
@@ -94,7 +103,7 @@ impl Explorer<'_> {
         } else if engine == Engine::MaxSat {
             self.prove_by_maxsat()
         } else {
-            race::beside(&mut self.local, board, budget, |budget| search::solve(board, options, budget))
+            race::beside(self.local, board, budget, |budget| search::solve(board, options, budget))
         }
     }
 
@@ -113,13 +122,35 @@ impl Explorer<'_> {
             }
         };
         let own = Board::new(board.problem, options.max_loss, &share);
-
-        if let Ok(mut warm_up) = LocalSearch::new(&own, options, budget) {
-            warm_up.warm_up(&own, budget);
-            warm_up.publish(&own, budget);
+        if board.problem.limits.ensemble > 1 {
+            copy_proven(board, &own);
+            let singles = ensemble::singles(board.problem);
+            let warm = Board::new(&singles, options.max_loss, &|_| ());
+            warm_up(&warm, options, budget);
+            warm.front().points().iter().for_each(|point| _ = own.offer(point.clone()));
+        } else {
+            warm_up(&own, options, budget);
         }
-        race::beside(&mut self.local, board, budget, |budget| maxsat::solve(&own, options, budget))?;
+        race::beside(self.local, board, budget, |budget| maxsat::solve(&own, options, budget))?;
         own.front().points().iter().for_each(|point| board.settle(point.clone()));
         Ok(())
+    }
+}
+
+fn warm_up(board: &Board, options: &Options, budget: &Budget) {
+    if let Ok(mut local) = LocalSearch::new(board, options, budget) {
+        local.warm_up(board, budget);
+        local.publish(board, budget);
+    }
+}
+
+/// Hands on what the search proved before it gave up. It settled those models, so no race has chosen them.
+fn copy_proven(from: &Board, to: &Board) {
+    let (front, floor) = (from.front(), from.problem.cells.floor());
+    for &(cost, loss) in front.lower_bounds().iter().filter(|bound| bound.1 > floor) {
+        if front.best(cost).loss == loss && loss <= from.to_match(cost) {
+            to.offer(front.best(cost).clone());
+        }
+        to.prove(cost, loss);
     }
 }

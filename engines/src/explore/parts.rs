@@ -25,6 +25,11 @@ pub fn explore_part(
     part: Part,
     known: &Front,
 ) -> Result<PartFront, Unsupported> {
+    if problem.limits.ensemble > 1 {
+        return Err(Unsupported(
+            "a search for ensembles cannot be split: run it on one machine, with --threads".into(),
+        ));
+    }
     let board = Board::new(problem, options.max_loss, &|_| ()).for_part(part, known);
     let is_first = part.number() == 1;
     let search = |budget: &Budget| search::solve(&board, options, budget);

@@ -12,8 +12,8 @@ use std::time::{Duration, Instant};
 
 use paretree_model::Budget;
 
+use super::Anytime;
 use crate::Board;
-use crate::anytime::LocalSearch;
 
 /// A proof that ends within this time runs alone.
 const HEAD_START: Duration = Duration::from_millis(50);
@@ -28,7 +28,7 @@ const PATIENCE: Duration = Duration::from_millis(250);
 
 /// Runs `prove` with the budget that it is to poll, while the search improves the board.
 pub(super) fn beside<T>(
-    search: &mut LocalSearch,
+    search: &mut dyn Anytime,
     board: &Board,
     budget: &Budget,
     prove: impl FnOnce(&Budget) -> T,
@@ -56,7 +56,7 @@ pub(super) fn beside<T>(
 }
 
 /// Improves the board until the budget ends or the search has long found nothing.
-pub(super) fn alone(search: &mut LocalSearch, board: &Board, budget: &Budget) {
+pub(super) fn alone(search: &mut dyn Anytime, board: &Board, budget: &Budget) {
     let mut record = Record::default();
     while record.fruitless < PATIENCE + 4 * record.fruitful && !budget.is_spent() && !board.is_complete() {
         record.take_turn(search, board, budget);
@@ -64,8 +64,8 @@ pub(super) fn alone(search: &mut LocalSearch, board: &Board, budget: &Budget) {
 }
 
 /// The search's side of a race.
-struct Racer<'r, 'a> {
-    search: &'r mut LocalSearch<'a>,
+struct Racer<'r> {
+    search: &'r mut dyn Anytime,
     board: &'r Board<'r>,
     budget: &'r Budget,
     turn: &'r Mutex<()>,
@@ -73,7 +73,7 @@ struct Racer<'r, 'a> {
     threads: usize,
 }
 
-impl Racer<'_, '_> {
+impl Racer<'_> {
     fn run(self) {
         let Self { search, board, budget, turn, ended, threads } = self;
         let rested = |rest| ended.recv_timeout(rest) == Err(RecvTimeoutError::Timeout);
@@ -91,7 +91,8 @@ impl Racer<'_, '_> {
             let youth = FULL_SHARE_AGE.div_duration_f64(start.elapsed());
             let drought = record.fruitless.div_duration_f64(record.fruitful + 4 * TURN).powi(2);
             let shortest = 1.0 / threads as f64;
-            if !rested(length.mul_f64(youth.max(drought).clamp(shortest, LONGEST_REST))) {
+            let longest = if search.is_main_hope() { shortest } else { LONGEST_REST };
+            if !rested(length.mul_f64(youth.max(drought).clamp(shortest, longest))) {
                 return;
             }
         }
@@ -107,10 +108,9 @@ struct Record {
 
 impl Record {
     /// Returns how long the turn took.
-    fn take_turn(&mut self, search: &mut LocalSearch, board: &Board, budget: &Budget) -> Duration {
+    fn take_turn(&mut self, search: &mut dyn Anytime, board: &Board, budget: &Budget) -> Duration {
         let start = Instant::now();
-        search.learn(&board.front(), budget);
-        search.take_turn(TURN, budget);
+        search.take_turn(&board.front(), TURN, budget);
         let gained = search.publish(board, budget);
         let length = start.elapsed();
         self.fruitless += length;

@@ -9,7 +9,7 @@ mod survival;
 
 use paretree_model::{Budget, Class, Front, Label, Problem};
 
-pub use self::regression::{Line, Regression};
+pub use self::regression::{DAMPING, Line, NORM, Regression, moments};
 pub use self::survival::Survival;
 pub use crate::search::tree::parity::{Groups, TradeOff};
 use crate::search::tree::{self, parity};

@@ -1,7 +1,8 @@
 //! Squared error, with a constant or a line over one column in each leaf.
 //!
 //! Columns are centred and rounded to integers whose squares add up to about 2^60, so that sums are
-//! exact in any order. A leaf's loss follows from the sums of y, y², x, x² and xy.
+//! exact in any order. A leaf's loss follows from the sums of y, y², x, x² and xy. A row without x gets
+//! the leaf's mean, so a column with gaps also needs the count and the sum of y where it has a value.
 
 use paretree_model::Front;
 
@@ -10,12 +11,12 @@ use crate::search::space::{Block, Stats, one_block_at_a_time};
 use crate::search::tree::measure::fitted::{self, Formula, TICKS};
 
 /// The root of the sum of a rounded column's squares.
-const NORM: f64 = (1u64 << 30) as f64;
+pub const NORM: f64 = (1u64 << 30) as f64;
 /// This share of a column's whole spread is added to its spread in a leaf. It keeps a slope finite
 /// where the column barely varies.
-const DAMPING: f64 = 1.0 / (1u64 << 26) as f64;
+pub const DAMPING: f64 = 1.0 / (1u64 << 26) as f64;
 
-/// Numbers to explain. All must be finite.
+/// Numbers to explain. All must be finite, but a regressor is NaN where it is missing.
 #[derive(Clone, Copy, Debug)]
 pub struct Regression<'a> {
     /// The cell of each row.
@@ -47,7 +48,8 @@ impl Regression<'_> {
             for (index, column) in self.regressors.iter().enumerate().filter(|_| !rows.is_empty()) {
                 let values = of(column);
                 let (centre, spread) = moments(&values);
-                let together: f64 = values.iter().zip(&targets).map(|(x, y)| (x - centre) * (y - mean)).sum();
+                let products = values.iter().zip(&targets).map(|(x, y)| (x - centre) * (y - mean));
+                let together: f64 = products.filter(|product| !product.is_nan()).sum();
                 let slope = together / (spread + dampings[index]);
                 if slope * together > most {
                     (most, trend) = (slope * together, Some((index, centre, slope)));
@@ -65,24 +67,37 @@ impl Regression<'_> {
     pub(super) fn front(&self, setting: Setting) -> Front {
         let targets = rounded(self.targets);
         let regressors: Vec<_> = self.regressors.iter().map(|column| rounded(column)).collect();
-        let stats =
-            Stats::of_rows(self.cell_of_row, setting.problem.cells.len(), 3 + 3 * regressors.len(), |row| {
-                let y = targets[row];
-                [1, y, y * y]
-                    .into_iter()
-                    .chain(regressors.iter().flat_map(move |x| [x[row], x[row] * x[row], x[row] * y]))
-            });
-        fitted::front(SquaredError { regressors: regressors.len() }, stats, setting)
+        let has_gaps = |column: &Vec<f64>| column.iter().any(|value| value.is_nan());
+        let formula = SquaredError { has_gaps: self.regressors.iter().map(has_gaps).collect() };
+        let channels = 3 + formula.has_gaps.iter().map(|&has_gaps| width(has_gaps)).sum::<usize>();
+        let columns = || regressors.iter().zip(self.regressors).zip(&formula.has_gaps);
+        let stats = Stats::of_rows(self.cell_of_row, setting.problem.cells.len(), channels, |row| {
+            let y = targets[row];
+            let of_column = move |((rounded, column), &has_gaps): ((&Vec<i64>, &Vec<f64>), &bool)| {
+                let (x, present) = (rounded[row], i64::from(!column[row].is_nan()));
+                [x, x * x, x * y, present, present * y].into_iter().take(width(has_gaps))
+            };
+            [1, y, y * y].into_iter().chain(columns().flat_map(of_column))
+        });
+        fitted::front(formula, stats, setting)
     }
 }
 
-/// The mean, and the sum of squares around it.
-fn moments(values: &[f64]) -> (f64, f64) {
-    let first = values.first().copied().unwrap_or(0.0);
-    let mean = first + values.iter().map(|value| value - first).sum::<f64>() / values.len().max(1) as f64;
-    (mean, values.iter().map(|value| (value - mean).powi(2)).sum())
+/// The mean, and the sum of squares around it, of the values that are not missing.
+pub fn moments(values: &[f64]) -> (f64, f64) {
+    let present = || values.iter().copied().filter(|value| !value.is_nan());
+    let first = present().next().unwrap_or(0.0);
+    let mean = first + present().map(|value| value - first).sum::<f64>() / present().count().max(1) as f64;
+    (mean, present().map(|value| (value - mean).powi(2)).sum())
 }
 
+/// The channels of one regressor.
+#[inline(always)]
+fn width(has_gaps: bool) -> usize {
+    if has_gaps { 5 } else { 3 }
+}
+
+/// A missing value becomes 0.
 fn rounded(values: &[f64]) -> Vec<i64> {
     let (mean, spread) = moments(values);
     let scale = if spread > 0.0 { NORM / spread.sqrt() } else { 0.0 };
@@ -90,20 +105,32 @@ fn rounded(values: &[f64]) -> Vec<i64> {
 }
 
 struct SquaredError {
-    regressors: usize,
+    /// For each regressor.
+    has_gaps: Vec<bool>,
 }
 
 impl Formula for SquaredError {
+    /// A row without x gets the line's value at the leaf's centre, which further rows can move its way.
+    fn is_monotone(&self) -> bool {
+        !self.has_gaps.contains(&true)
+    }
+
     #[inline(always)]
     fn ticks(&self, sums: impl Fn(usize) -> Block<f64>) -> Block<f64> {
         let share = sums(0).map(|samples| 1.0 / samples.max(1.0));
         let mean = sums(1).times(share);
-        let mut explained = Block::splat(0.0);
-        for first in (1..=self.regressors).map(|regressor| 3 * regressor) {
+        let (mut explained, mut first) = (Block::splat(0.0), 3);
+        for &has_gaps in &self.has_gaps {
             one_block_at_a_time();
+            let (mut share, mut mean) = (share, mean);
+            if has_gaps {
+                share = sums(first + 3).map(|samples| 1.0 / samples.max(1.0));
+                mean = sums(first + 4).times(share);
+            }
             let x = sums(first);
             let spread = sums(first + 1).minus(x.times(x).times(share));
             let together = sums(first + 2).minus(x.times(mean));
+            first += width(has_gaps);
             explained =
                 explained.larger(together.zip(spread, |xy, xx| xy * xy / (xx + DAMPING * NORM * NORM)));
         }

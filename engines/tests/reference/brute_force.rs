@@ -19,7 +19,11 @@ pub fn true_front(problem: &Problem) -> Vec<(Cost, Loss)> {
             best.insert(cost, loss);
         }
     };
-    each_model(problem, &mut judge);
+    if problem.limits.ensemble == 1 {
+        each_model(problem, &mut judge);
+    } else {
+        best = super::ensembles::best_ensembles(problem);
+    }
     let mut front: Vec<(Cost, Loss)> = Vec::new();
     for (cost, loss) in best {
         if front.last().is_none_or(|last| loss < last.1) {
@@ -29,7 +33,7 @@ pub fn true_front(problem: &Problem) -> Vec<(Cost, Loss)> {
     front
 }
 
-/// Every model with a test, up to its labels, and some that the limits do not allow.
+/// Every single model with a test, up to its labels, and some that the limits do not allow.
 pub fn each_model(problem: &Problem, judge: &mut dyn FnMut(Model)) {
     let size = problem.limits.max_size as usize;
     match problem.limits.class {

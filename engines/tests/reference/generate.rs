@@ -24,6 +24,46 @@ pub fn problem(seed: u64, class: Class) -> Problem {
     problem_at(seed, class, scale)
 }
 
+/// A problem with ensembles of two to five members, which the brute force solves almost as quickly.
+pub fn ensemble_problem(seed: u64, class: Class) -> Problem {
+    let (scale, members) = match seed % 4 {
+        0 => (Scale { size: 2, predicates: 4, levels: 3, cells: 14, labels: 4 }, 2 + seed / 4 % 2),
+        1 => (Scale { size: 3, predicates: 3, levels: 2, cells: 14, labels: 3 }, 2 + seed / 4 % 3),
+        2 => (Scale { size: 4, predicates: 4, levels: 2, cells: 24, labels: 2 }, 2 + seed / 4 % 4),
+        _ => (Scale { size: 3, predicates: 6, levels: 4, cells: 24, labels: 2 }, 2 + seed / 4 % 4),
+    };
+    let mut problem = problem_at(seed, class, scale);
+    problem.limits.ensemble = members as u32;
+    if !seed.is_multiple_of(3) {
+        plant_vote(&mut ChaCha8Rng::seed_from_u64(seed), &mut problem, scale);
+    }
+    problem
+}
+
+/// Random labels rarely favour a vote. These follow one of single tests, with some noise.
+fn plant_vote(rng: &mut ChaCha8Rng, problem: &mut Problem, scale: Scale) {
+    let count = 2 * scale.cells;
+    let feature = |at: u32| {
+        let levels = if at == 0 { scale.levels.min(3) } else { 2 };
+        let codes = (0..count).map(|_| rng.random_range(0..levels)).collect();
+        Feature { kind: FeatureKind::Multiway, levels, cost: rng.random_range(1..=2), codes }
+    };
+    let features: Vec<_> = (0..scale.size).map(feature).collect();
+    let answers: Vec<_> = features.iter().map(|_| rng.random_range(0..scale.labels)).collect();
+    let mut cells = Cells::new(scale.labels);
+    for cell in 0..count {
+        let mut votes = vec![0; scale.labels];
+        for (feature, first) in features.iter().zip(&answers) {
+            votes[(first + feature.codes[cell] as usize) % scale.labels] += 1;
+        }
+        let winner = (0..scale.labels).max_by_key(|&label| votes[label]).unwrap();
+        let label = if rng.random_bool(0.1) { rng.random_range(0..scale.labels) } else { winner };
+        cells.push_counts(&[(Label::new(label), rng.random_range(1..=3))]);
+    }
+    *problem =
+        Problem::new(features, cells, Limits { max_size: scale.size, max_cost: None, ..problem.limits });
+}
+
 /// A problem within a scale. Larger ones serve to compare one engine with another.
 pub fn problem_at(seed: u64, class: Class, scale: Scale) -> Problem {
     let rng = &mut ChaCha8Rng::seed_from_u64(seed);

@@ -2,12 +2,13 @@
 #![allow(dead_code, unused_imports, reason = "each test binary uses its own part of this module")]
 
 mod brute_force;
+mod ensembles;
 mod generate;
 
 use paretree_model::{Cost, Front, Loss, Problem};
 
 pub use brute_force::{each_model, true_front};
-pub use generate::{Scale, problem, problem_at};
+pub use generate::{Scale, ensemble_problem, problem, problem_at};
 
 /// The cost and loss of each point.
 pub fn pairs(front: &Front) -> Vec<(Cost, Loss)> {

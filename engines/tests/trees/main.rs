@@ -5,6 +5,7 @@ mod parts;
 mod plain;
 #[path = "../reference/mod.rs"]
 mod reference;
+mod shapes;
 mod tables;
 
 use std::sync::Arc;
@@ -16,6 +17,14 @@ use reference::{Scale, assert_sound_against, pairs};
 
 /// No cache and no tables; tables with a cache that evicts all the time; no limit.
 const MEMORY_LIMITS: [usize; 3] = [0, 600_000, 1 << 30];
+
+/// A budget that ends after a few polls.
+fn stopping(seed: u64) -> Budget {
+    let (stop, polls) = (Arc::new(AtomicBool::new(false)), AtomicUsize::new(0));
+    Budget::unlimited().until(stop.clone()).with_pause(Arc::new(move || {
+        stop.fetch_or(polls.fetch_add(1, Ordering::Relaxed) as u64 >= seed * seed % 97, Ordering::Relaxed);
+    }))
+}
 
 fn solve_on(board: &Board, memory_limit: usize, budget: &Budget) -> Front {
     search::solve(board, &Options { memory_limit, ..Options::default() }, budget).unwrap();
@@ -113,13 +122,7 @@ fn a_region_holds_its_part_of_the_front() {
 fn a_stopped_search_claims_only_what_is_true() {
     for seed in seeds(48) {
         let problem = tables::problem(seed);
-        let (stop, polls) = (Arc::new(AtomicBool::new(false)), AtomicUsize::new(0));
-        let budget = Budget::unlimited().until(stop.clone()).with_pause(Arc::new(move || {
-            stop.fetch_or(
-                polls.fetch_add(1, Ordering::Relaxed) as u64 >= seed * seed % 97,
-                Ordering::Relaxed,
-            );
-        }));
+        let budget = stopping(seed);
         let front = solve_on(&Board::new(&problem, None, &|_| ()), MEMORY_LIMITS[seed as usize % 3], &budget);
         assert_sound_against(&problem, &front, &pairs(&solve(&problem, 1 << 30)));
     }

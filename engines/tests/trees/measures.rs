@@ -1,80 +1,26 @@
 //! Each measure against a list of every model, scored straight from the measure's definition.
 
-use std::collections::BTreeMap;
-
 use paretree_engines::measures::{Groups, Measure, Regression, Setting, Survival};
 use paretree_engines::{Engine, Options};
-use paretree_model::{Budget, Cells, Class, Cost, Front, Label, Model, PredicateId, Problem};
+use paretree_model::{Budget, Cells, Class, Cost, Front, Label, Model, Problem};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use crate::reference::{self, Scale};
-use crate::{MEMORY_LIMITS, seeds};
-
-/// A tree without labels: the cells of each leaf.
-#[derive(Clone, Default)]
-struct Shape {
-    cost: Cost,
-    size: u32,
-    test_cost: Cost,
-    leaves: Vec<Vec<usize>>,
-}
-
-fn samples(problem: &Problem, cells: &[usize]) -> u64 {
-    cells.iter().map(|&cell| problem.cells.samples(cell)).sum()
-}
-
-fn shapes_of(problem: &Problem, cells: &[usize], depth: u32, size: u32) -> Vec<Shape> {
-    let mut shapes = vec![Shape { leaves: vec![cells.to_vec()], ..Shape::default() }];
-    for (id, predicate) in
-        problem.predicates().iter().enumerate().filter(|_| depth > 0 && size > 0 && !cells.is_empty())
-    {
-        let test_cost = predicate.cost * samples(problem, cells);
-        let mut partial = vec![Shape { cost: predicate.cost, size: 1, test_cost, leaves: Vec::new() }];
-        for branch in 0..predicate.arity {
-            let side: Vec<_> = cells
-                .iter()
-                .copied()
-                .filter(|&cell| problem.branch(PredicateId::new(id), cell) == branch)
-                .collect();
-            let below = shapes_of(problem, &side, depth - 1, size - 1);
-            let pairs = itertools::iproduct!(&partial, &below).filter(|(a, b)| a.size + b.size <= size);
-            let join = |(a, b): (&Shape, &Shape)| Shape {
-                cost: a.cost + b.cost,
-                size: a.size + b.size,
-                test_cost: a.test_cost + b.test_cost,
-                leaves: a.leaves.iter().chain(&b.leaves).filter(|leaf| !leaf.is_empty()).cloned().collect(),
-            };
-            partial = pairs.map(join).collect();
-        }
-        shapes.extend(partial);
-    }
-    shapes
-}
-
-fn shapes(problem: &Problem) -> Vec<Shape> {
-    let (cells, limits) = ((0..problem.cells.len()).collect::<Vec<_>>(), &problem.limits);
-    let is_full = |shape: &Shape| shape.leaves.iter().all(|leaf| samples(problem, leaf) >= limits.min_leaf);
-    let all = shapes_of(problem, &cells, limits.depth(), limits.max_size).into_iter();
-    all.filter(|shape| shape.size == 0 || is_full(shape) && shape.cost <= problem.max_cost()).collect()
-}
-
-/// The cells of each leaf of a tree that some reach.
-fn leaves(problem: &Problem, model: &Model) -> Vec<Vec<usize>> {
-    let Model::Tree(tree) = model else { panic!("{model:?} is no tree") };
-    let mut leaves = BTreeMap::<_, Vec<_>>::new();
-    for cell in 0..problem.cells.len() {
-        let mut place = None;
-        tree.walk(|id| problem.branch(id, cell), |node, branch| place = Some((node, branch)));
-        leaves.entry(place).or_default().push(cell);
-    }
-    leaves.into_values().collect()
-}
+use crate::shapes::{leaves, samples, shapes};
+use crate::{MEMORY_LIMITS, seeds, stopping};
 
 /// A small problem whose cells count samples. Every other one is plain, to reach the closed forms.
 fn problem(seed: u64, class: Class, labels: usize) -> Problem {
     let size = if class == Class::Tree { 4 } else { 3 };
-    let old = reference::problem_at(seed, class, Scale { size, predicates: 4, levels: 3, cells: 14, labels });
+    let scale = match class {
+        // Ranges of thresholds are bounded together.
+        Class::Tree if seed.is_multiple_of(4) => {
+            Scale { size: 3, predicates: 10, levels: 7, cells: 30, labels }
+        }
+        _ => Scale { size, predicates: 4, levels: 3, cells: 14, labels },
+    };
+    let old = reference::problem_at(seed, class, scale);
     let rng = &mut ChaCha8Rng::seed_from_u64(seed);
     let mut cells = Cells::new(labels);
     for cell in 0..old.cells.len() {
@@ -98,9 +44,19 @@ fn with_setting<T>(problem: &Problem, seed: u64, engine: Engine, work: impl FnOn
     work(Setting { problem, options: &options, budget: &Budget::unlimited(), watch: &|_| () })
 }
 
+/// The complete front, once a run that is stopped early has been seen to enclose it.
 fn explore(measure: Measure, problem: &Problem, seed: u64) -> Front {
-    let front = with_setting(problem, seed, Engine::Auto, |setting| measure.explore(setting)).unwrap();
+    let [front, early] = [Budget::unlimited(), stopping(seed)].map(|budget| {
+        with_setting(problem, seed, Engine::Auto, |setting| {
+            measure.explore(Setting { budget: &budget, ..setting })
+        })
+        .unwrap()
+    });
     assert!(front.is_complete(), "seed {seed}");
+    for cost in front.steps().chain(early.steps()) {
+        let enclosed = early.lower_bound(cost)..=early.best(cost).loss;
+        assert!(enclosed.contains(&front.best(cost).loss), "seed {seed}, cost {cost}");
+    }
     front
 }
 
@@ -276,6 +232,15 @@ fn parity_is_exact_as_a_limit_and_as_a_front() {
             trade_off.points.iter().map(|(point, disparity)| (point.loss, *disparity)).collect();
         assert_eq!(found, undominated(trees.iter().map(|tree| (tree.1, tree.2))), "seed {seed}");
         assert_eq!(trade_off.proven, found.len());
+
+        let budget = &stopping(seed * 7);
+        let early = with_setting(&problem, seed, Engine::Auto, |setting| {
+            groups.trade_off(Setting { budget, ..setting })
+        });
+        let early = early.unwrap();
+        for (point, disparity) in &early.points[..early.proven] {
+            assert!(found.contains(&(point.loss, *disparity)), "seed {seed}");
+        }
     }
 }
 

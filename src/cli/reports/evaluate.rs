@@ -7,7 +7,7 @@ use crate::report::{Branches, Report};
 use crate::table::{self, Dialect};
 use crate::{Error, Result};
 
-use super::Console;
+use super::Printer;
 use super::predict::note_surprises;
 
 const MOST_LABELS_NAMED: usize = 5;
@@ -19,7 +19,7 @@ pub struct Evaluate {
     /// A table of inputs with the black box's answers, or - for standard input
     data: PathBuf,
     /// The column of answers [default: the report's, or else the last]
-    #[arg(long, value_name = "COL")]
+    #[arg(long, value_name = "COLUMN")]
     label: Option<String>,
     /// The chance that an interval misses the truth
     #[arg(long, value_name = "D", default_value_t = 0.05)]
@@ -29,15 +29,16 @@ pub struct Evaluate {
 }
 
 impl Evaluate {
-    pub(super) fn run(self, console: &mut Console) -> Result<()> {
+    pub(super) fn run(self, printer: &mut Printer) -> Result<()> {
         let report = Report::read(&self.report)?;
+        report.check_has_samples()?;
         let reading = report.reading(self.dialect);
         let label = self.label.as_ref().or(report.label.as_ref());
         let (samples, summary) = table::read_samples(&self.data, label.map(String::as_str), &reading)?;
-        summary.notes.iter().for_each(|note| console.note(note));
+        summary.notes.iter().for_each(|note| printer.note(note));
         let evaluation = report.evaluate(&samples, self.delta)?;
         let models = report.fronts().flat_map(|front| &front.points).map(|point| &point.model);
-        note_surprises(console, &report, &Branches::new(&report.predicates, models, &samples.inputs)?);
+        note_surprises(printer, &report, &Branches::new(&report.predicates, models, &samples.inputs)?);
         let unknown = &evaluation.unknown_labels;
         let named =
             render::terminal(&unknown[..unknown.len().min(MOST_LABELS_NAMED)].join(", ")).into_owned();
@@ -47,13 +48,13 @@ impl Evaluate {
             )));
         }
         if !unknown.is_empty() {
-            console.note(&format!("labels that the report does not know count as errors (such as {named})"));
+            printer.note(&format!("labels that the report does not know count as errors (such as {named})"));
         }
-        let text = if console.json {
+        let text = if printer.json {
             evaluation.to_json()
         } else {
             render::evaluation(&evaluation, Style::for_stdout())
         };
-        console.print(text)
+        printer.print(text)
     }
 }

@@ -7,7 +7,7 @@ use crate::render::terminal;
 use crate::report::{Choice, Report};
 use crate::{Error, Result};
 
-use super::{Console, Selection};
+use super::{Printer, Selection};
 
 #[derive(Debug, clap::Args)]
 #[command(
@@ -16,23 +16,23 @@ use super::{Console, Selection};
 pub struct Export {
     #[command(flatten)]
     selection: Selection,
-    /// What to write to standard output
-    #[arg(long, short, alias = "to")]
+    /// python, rust, sql, csv, markdown, dot, svg or png
+    #[arg(long, short, alias = "to", hide_possible_values = true)]
     format: Format,
 }
 
 impl Export {
-    pub(super) fn run(self, console: &mut Console) -> Result<()> {
+    pub(super) fn run(self, printer: &mut Printer) -> Result<()> {
         let report = Report::read(&self.selection.report)?;
         let (front, point) = self.selection.find(&report, Choice::Last)?;
         let content = export(&report, front, point, self.format)?;
         if !std::io::stdout().is_terminal() {
-            return console.print(content);
+            return printer.print(content);
         }
         // SQL has no escapes, so it may hold a label's control characters as they are.
         let text = String::from_utf8(content).map_err(|_| {
             Error::Input("a PNG cannot be shown here; send it to a file with `> model.png`".into())
         })?;
-        text.lines().try_for_each(|line| console.print(format!("{}\n", terminal(line))))
+        text.lines().try_for_each(|line| printer.print(format!("{}\n", terminal(line))))
     }
 }

@@ -5,14 +5,14 @@ mod export;
 mod predict;
 mod show;
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use super::Printer;
 use crate::model::{Class, Cost};
-use crate::render::terminal;
 use crate::report::{Choice, ClassFront, Point, Report};
 use crate::{Error, Result};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 /// The commands that read a report.
 #[derive(Debug, clap::Subcommand)]
@@ -25,9 +25,10 @@ pub enum Command {
     Export(export::Export),
     /// Score every stored model on new labelled rows
     Evaluate(evaluate::Evaluate),
-    /// Print the JSON Schema of the spec or of the report
+    /// Print the JSON Schema of a spec or of the report
     Schema {
-        /// Which file to describe
+        /// spec, report, or control for the spec of `paretree control`
+        #[arg(hide_possible_values = true)]
         file: Described,
     },
 }
@@ -39,69 +40,53 @@ pub enum Described {
     Spec,
     /// report.json
     Report,
+    /// The spec of `control`
+    Control,
 }
 
 impl Command {
-    /// Runs the command. Results go to `out`, and notes to standard error unless `quiet`.
-    pub fn run(self, out: &mut dyn Write, quiet: bool, json: bool) -> Result<()> {
-        let mut console = Console { out, quiet, json };
+    pub(super) fn run(self, printer: &mut Printer) -> Result<()> {
         match self {
-            Self::Predict(predict) => predict.run(&mut console),
-            Self::Show(show) => show.run(&mut console),
-            Self::Export(export) => export.run(&mut console),
-            Self::Evaluate(evaluate) => evaluate.run(&mut console),
+            Self::Predict(predict) => predict.run(printer),
+            Self::Show(show) => show.run(printer),
+            Self::Export(export) => export.run(printer),
+            Self::Evaluate(evaluate) => evaluate.run(printer),
             Self::Schema { file } => {
                 let schema = match file {
                     Described::Spec => crate::spec::schema(),
                     Described::Report => Report::schema(),
+                    Described::Control => crate::control::schema(),
                 };
-                console.print(format!("{:#}\n", schema.as_value()))
+                printer.print(format!("{:#}\n", schema.as_value()))
             }
         }
     }
 }
 
-struct Console<'a> {
-    out: &'a mut dyn Write,
-    quiet: bool,
-    json: bool,
-}
-
-impl Console<'_> {
-    fn print(&mut self, content: impl AsRef<[u8]>) -> Result<()> {
-        self.out.write_all(content.as_ref()).map_err(Error::writing(Path::new("standard output")))
-    }
-
-    fn note(&self, note: &str) {
-        if !self.quiet {
-            // A closed standard error is no reason to withhold the result.
-            _ = writeln!(std::io::stderr(), "note: {}", terminal(note));
-        }
-    }
-}
+const CHOICE: &str = "Which model";
 
 /// A report, and which of its models is meant.
 #[derive(Debug, clap::Args)]
 struct Selection {
     /// report.json, or the folder that holds it
     report: PathBuf,
-    /// Take the most correct model that costs at most C
-    #[arg(long, value_name = "C", group = "point")]
+    /// The most correct model that costs at most C
+    #[arg(long, value_name = "C", group = "point", help_heading = CHOICE)]
     cost: Option<Cost>,
-    /// Take the simplest model with at least this correctness, such as 0.9
-    #[arg(long, value_name = "SHARE", group = "point")]
+    /// The simplest model that reaches it, such as 0.9
+    #[arg(long, value_name = "SHARE", group = "point", help_heading = CHOICE)]
     min_correctness: Option<f64>,
-    /// Take the recommended model
-    #[arg(long, group = "point")]
+    /// The recommended model
+    #[arg(long, group = "point", help_heading = CHOICE)]
     recommended: bool,
-    /// Take the most correct tree of at most this disparity, from a run with --group
-    #[arg(long, value_name = "SHARE", group = "point")]
+    /// The most correct tree within this disparity, of a run with --group
+    #[arg(long, value_name = "SHARE", group = "point", help_heading = CHOICE)]
     max_disparity: Option<f64>,
-    /// Take the model's hybrid, from a run with --extend-leaves
-    #[arg(long)]
+    /// The model's hybrid, from a run with --extend-leaves
+    #[arg(long, help_heading = CHOICE)]
     extended: bool,
-    /// Take it from this class [default: the report's first]
-    #[arg(long, value_parser = class_parser())]
+    /// tree, diagram, list or set [default: the report's first]
+    #[arg(long, value_parser = class_parser(), hide_possible_values = true, help_heading = CHOICE)]
     class: Option<Class>,
 }
 

@@ -9,7 +9,7 @@ use crate::report::{Branches, Choice, Report};
 use crate::table::{self, Dialect};
 use serde_json::json;
 
-use super::{Console, Selection};
+use super::{Printer, Selection};
 
 const BUFFER_BYTES: usize = 1 << 16;
 
@@ -28,15 +28,15 @@ pub struct Predict {
 }
 
 impl Predict {
-    pub(super) fn run(self, console: &mut Console) -> Result<()> {
+    pub(super) fn run(self, printer: &mut Printer) -> Result<()> {
         let report = Report::read(&self.selection.report)?;
         let point = self.selection.find(&report, Choice::Last)?.1;
         let model = &point.model;
         let reading = crate::predicate::reading(&report.needs(point), self.dialect);
         let (inputs, summary) = table::read(&self.inputs, &reading)?;
-        summary.notes.iter().for_each(|note| console.note(note));
+        summary.notes.iter().for_each(|note| printer.note(note));
         let branches = Branches::new(&report.predicates, [model], &inputs)?;
-        note_surprises(console, &report, &branches);
+        note_surprises(printer, &report, &branches);
 
         let numbers = report.measure.is_numeric().then(|| point.numbers(&branches, &inputs)).transpose()?;
         let mut reasons = BTreeMap::new();
@@ -52,7 +52,7 @@ impl Predict {
             let number = numbers.as_ref().map(|numbers| numbers[row]);
             let answer = || number.map_or_else(|| json!(label), |number| json!(number));
             let text = || number.map_or_else(|| terminal(label), |number| number.to_string().into());
-            match (console.json, why) {
+            match (printer.json, why) {
                 (true, Some(why)) => buffer += &json!({"label": answer(), "why": why}).to_string(),
                 (true, None) => buffer += &json!({"label": answer()}).to_string(),
                 (false, Some(why)) => buffer.extend([&text(), "\t", &terminal(why)]),
@@ -60,16 +60,16 @@ impl Predict {
             }
             buffer.push('\n');
             if buffer.len() >= BUFFER_BYTES {
-                console.print(&buffer)?;
+                printer.print(&buffer)?;
                 buffer.clear();
             }
         }
-        console.print(buffer)
+        printer.print(buffer)
     }
 }
 
 /// Counts, for each column, the values of a kind that the report's samples did not have.
-pub(super) fn note_surprises(console: &Console, report: &Report, branches: &Branches) {
+pub(super) fn note_surprises(printer: &Printer, report: &Report, branches: &Branches) {
     let unseen = branches.unseen().filter(|(id, _)| !report.meet_unlisted.contains(id));
     let missing = branches.missing().filter(|(id, _)| !report.meet_missing.contains(id));
     let surprises =
@@ -81,7 +81,7 @@ pub(super) fn note_surprises(console: &Console, report: &Report, branches: &Bran
     }
     for ((column, what), rows) in counts {
         let rows = if rows == 1 { "1 row has".to_owned() } else { format!("{rows} rows have") };
-        console.note(&format!(
+        printer.note(&format!(
             "{rows} {what} in `{column}`; each test has a branch for that, which `paretree show --cost C` names"
         ));
     }

@@ -4,7 +4,7 @@ use crate::Result;
 use crate::render::{self, Style};
 use crate::report::{Choice, Report};
 
-use super::{Console, Selection};
+use super::{Printer, Selection};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Unless you choose a model, the front is printed with the recommended one.")]
@@ -17,26 +17,26 @@ pub struct Show {
 }
 
 impl Show {
-    pub(super) fn run(self, console: &mut Console) -> Result<()> {
+    pub(super) fn run(self, printer: &mut Printer) -> Result<()> {
         let mut report = Report::read(&self.selection.report)?;
         if self.selection.names_a_model() {
             let (front, point) = self.selection.find(&report, Choice::Recommended)?;
-            let text = if console.json {
+            let text = if printer.json {
                 point.to_json()
             } else {
                 render::point_text(&report, front, point, Style::for_stdout())
             };
-            return console.print(text);
+            return printer.print(text);
         }
         if self.selection.class.is_some() {
             report.first = report.front(self.selection.class)?.clone();
             report.other_classes.clear();
         }
-        let text = if console.json {
+        let text = if printer.json {
             report.to_json()
         } else {
             render::summary(&report, Style::for_stdout(), self.all)
         };
-        console.print(text)
+        printer.print(text)
     }
 }

@@ -6,12 +6,10 @@
 mod fairness;
 mod model;
 
-pub(crate) use model::section;
-
 use super::escape::Xml;
 use super::figures::{Count, Percent, counted, interval};
 use super::measure::{figures, glossary, meaning};
-use super::{Words, claim, picture_if_small, plot, put, status};
+use super::{Controllers, Words, claim, picture_if_small, plot, put, status};
 use crate::Result;
 use crate::report::{ClassFront, Point, RECOMMENDATION_RULE, Report};
 
@@ -24,28 +22,36 @@ pub fn page(report: &Report) -> Result<String> {
     Ok([top].into_iter().chain(sections).chain([bottom]).collect())
 }
 
+/// The section for one model.
+pub(crate) fn section(
+    report: &Report,
+    front: &ClassFront,
+    point: &Point,
+    picture: Option<&str>,
+) -> Result<String> {
+    match Controllers::of(report) {
+        Some(controllers) => controllers.section(point, picture),
+        None => model::section(report, front, point, picture),
+    }
+}
+
 /// All of the page before the models' sections, and all after them.
 pub(crate) fn frame(report: &Report) -> Result<[String; 2]> {
     let out = &mut String::with_capacity(1 << 16);
     let title = match &report.label {
+        _ if let Some(controllers) = Controllers::of(report) => controllers.title(),
         Some(label) => format!("The black box’s “{label}”, in simple models"),
         None => "The black box, in simple models".to_owned(),
     };
     put!(out, include_str!("head.html"), title = Xml(&title), style = include_str!("page.css"));
     lead(out, report);
-    out.push_str("<section><h2>The trade-off</h2>");
-    put!(
-        out,
-        "<p>Each point is the most correct model found for its simplicity. Correctness is {}. {}\
-         <span class=\"screen\">Choose a point or a row to read its model, or use the ← and → keys.</span></p>",
-        Xml(&meaning(report)),
-        Xml(&glossary(report).iter().flat_map(|entry| [entry, " "]).collect::<String>())
-    );
-    out.push_str("<div class=\"trade-off\">");
-    clickable_plot(out, report, "wide", (580, 380))?;
-    clickable_plot(out, report, "narrow", (350, 360))?;
-    points_table(out, report);
-    out.push_str("</div></section>\n");
+    if report.smallest.is_some() {
+        out.push_str("<section><h2>The result</h2>");
+        points_table(out, report);
+        out.push_str("</section>\n");
+    } else {
+        trade_off(out, report)?;
+    }
     let top = std::mem::take(out);
     fairness::section(out, report)?;
     trust(out, report);
@@ -54,17 +60,51 @@ pub(crate) fn frame(report: &Report) -> Result<[String; 2]> {
     Ok([top, std::mem::take(out)])
 }
 
+fn trade_off(out: &mut String, report: &Report) -> Result<()> {
+    let introduction = match Controllers::of(report) {
+        Some(controllers) => controllers.introduction().to_owned(),
+        None => format!(
+            "Each point is the most correct model found for its simplicity. Correctness is {}. {}",
+            meaning(report),
+            glossary(report).iter().flat_map(|entry| [entry, " "]).collect::<String>()
+        ),
+    };
+    put!(
+        out,
+        "<section><h2>The trade-off</h2><p>{}<span class=\"screen\">Choose a point or a row to read its model, \
+         or use the ← and → keys.</span></p><div class=\"trade-off\">",
+        Xml(&introduction)
+    );
+    clickable_plot(out, report, "wide", (580, 380))?;
+    clickable_plot(out, report, "narrow", (350, 360))?;
+    points_table(out, report);
+    out.push_str("</div></section>\n");
+    Ok(())
+}
+
 fn points(report: &Report) -> impl Iterator<Item = (&ClassFront, &Point)> {
     report.fronts().flat_map(|front| front.points.iter().map(move |point| (front, point)))
 }
 
 /// The name of a point's section.
-fn id(point: &Point) -> String {
+pub(super) fn id(point: &Point) -> String {
     format!("{}-cost-{}", point.model.class().name(), point.cost)
 }
 
 fn lead(out: &mut String, report: &Report) {
+    if let Some(controllers) = Controllers::of(report) {
+        return controllers.lead(out);
+    }
     let (_, point) = report.recommended();
+    if let Some(minimum) = &report.smallest {
+        return put!(
+            out,
+            "<p class=\"lead\"><a href=\"#{}\" id=\"recommended\">{}</a>.</p><p class=\"guarantee\">{}</p>",
+            id(point),
+            Xml(&minimum.heading(report)),
+            Xml(&minimum.verdict(report))
+        );
+    }
     put!(
         out,
         "<p class=\"lead\">A <a href=\"#{}\" id=\"recommended\">{}</a> reaches <b>{} correctness</b> on {} of the \
@@ -107,7 +147,7 @@ fn clickable_plot(out: &mut String, report: &Report, class: &str, size: (u32, u3
             "<a href=\"#{}\"><title>{}: {}</title><circle class=\"spot\" cx=\"{x}\" cy=\"{y}\" r=\"13\"/></a>",
             id(point),
             Words::title(point),
-            Xml(&Percent::fine(point.correctness).to_string())
+            Xml(&Words(report).score(point))
         );
     }
     out.push_str("</svg></figure>\n");
@@ -115,6 +155,9 @@ fn clickable_plot(out: &mut String, report: &Report, class: &str, size: (u32, u3
 }
 
 fn points_table(out: &mut String, report: &Report) {
+    if let Some(controllers) = Controllers::of(report) {
+        return controllers.points_table(out);
+    }
     let recommended = report.recommended().1;
     let plain_costs = points(report).all(|(_, point)| point.cost == u64::from(point.size));
     let has_intervals = points(report).any(|(_, point)| point.interval.is_some());
@@ -156,14 +199,31 @@ fn points_table(out: &mut String, report: &Report) {
 fn trust(out: &mut String, report: &Report) {
     out.push_str("<section class=\"trust\"><h2>How far to trust this</h2><dl>");
     let mut entry = |term: &str, text: &str| put!(out, "<dt>{term}<dd>{}", Xml(text));
+    match Controllers::of(report) {
+        Some(controllers) => controllers.glossary().iter().for_each(|(term, text)| entry(term, text)),
+        None => trust_entries(report, &mut entry),
+    }
+    out.push_str("</dl></section>\n");
+}
+
+fn trust_entries(report: &Report, entry: &mut dyn FnMut(&str, &str)) {
     entry("Guarantee", &claim(&report.claims));
-    for front in report.fronts() {
-        if let Some(scope) = super::scope::scope(report, front) {
-            entry("What was searched", &format!("Each {}: {scope}.", front.class.name()));
-        }
+    let scope = |front: &ClassFront| {
+        Some(format!(
+            "Each {}: {}.",
+            super::kind(front.limits.as_ref()?),
+            super::scope::scope(report, front)?
+        ))
+    };
+    let scopes: Vec<_> = report.fronts().filter_map(scope).collect();
+    if !scopes.is_empty() {
+        entry("What was searched", &scopes.join(" "));
     }
     if let Some(basis) = &report.claims.intervals {
         entry("On new inputs", &basis.sentence());
+    }
+    if report.smallest.is_some() {
+        return;
     }
     entry(
         "Proven best",
@@ -191,25 +251,24 @@ fn trust(out: &mut String, report: &Report) {
         &format!("Each test costs 1 unless the run set other costs, and a model’s cost is the sum{summed}."),
     );
     entry("★ Recommended", &format!("It is {RECOMMENDATION_RULE}."));
-    out.push_str("</dl></section>\n");
 }
 
 fn provenance(out: &mut String, report: &Report) {
     let run = &report.run;
-    put!(
-        out,
-        "<footer><p>paretree {}, seed {}, {}",
-        Xml(&run.version),
-        run.seed,
-        counted(report.samples, "sample")
-    );
+    let (seed, noun) = match report.control {
+        Some(_) => (String::new(), "start"),
+        None => (format!(", seed {}", run.seed), "sample"),
+    };
+    put!(out, "<footer><p>paretree {}{seed}, {}", Xml(&run.version), counted(report.samples, noun));
     if let Some(queries) = report.claims.queries {
         put!(out, ", queries to the black box: {}", Count(queries));
     }
-    for limits in report.fronts().filter_map(|front| front.limits.as_ref()) {
-        put!(out, ". Each {} has at most {}", limits.class.name(), counted(limits.max_size.into(), "test"));
+    for limits in
+        report.fronts().filter_map(|front| front.limits.as_ref()).filter(|_| report.smallest.is_none())
+    {
+        put!(out, ". Each {} has at most {}", super::kind(limits), counted(limits.max_size.into(), "test"));
     }
-    put!(out, ".<p>Hash of the samples: <code>{}</code>", Xml(&run.samples_hash));
+    put!(out, ".<p>Hash of the {noun}s: <code>{}</code>", Xml(&run.samples_hash));
     if let Some(hash) = &run.command_hash {
         put!(out, "<p>Hash of the command: <code>{}</code>", Xml(hash));
     }

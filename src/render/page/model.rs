@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::fmt;
 
 use itertools::Itertools;
-use paretree_model::{Label, Model};
+use paretree_model::{Class, Label};
 
 use super::id;
 use crate::Result;
@@ -120,22 +120,26 @@ fn gain(out: &mut String, report: &Report, point: &Point, simpler: &Point) {
 }
 
 fn leaves(out: &mut String, report: &Report, point: &Point) {
-    let (heading, when) = match point.model {
-        Model::Tree(_) | Model::Diagram(_) => ("Each leaf", "When"),
-        Model::List(_) => ("Each rule", "When no earlier rule applies, and"),
-        Model::Set(_) => ("Each rule (their samples may overlap)", "When"),
+    let (heading, when) = match point.model.class() {
+        Class::Tree | Class::Diagram => ("Each leaf", "When"),
+        Class::List => ("Each rule", "When no earlier rule applies, and"),
+        Class::Set => ("Each rule (their samples may overlap)", "When"),
     };
+    let (member, answer) =
+        if point.model.members().len() > 1 { ("<th>Member", "Vote") } else { ("", "Answer") };
     put!(
         out,
-        "<h3>{heading}</h3><div class=\"scroll\"><table class=\"leaves\"><thead><tr><th>{when}<th>Answer\
+        "<h3>{heading}</h3><div class=\"scroll\"><table class=\"leaves\"><thead><tr>{member}<th>{when}<th>{answer}\
          <th class=\"n\">Samples<th class=\"n\">Share<th class=\"n\">{}</thead>",
         if report.measure.is_numeric() { "Fit" } else { "Agree" }
     );
     let palette = Palette::new(report);
     for (leaf, condition) in point.leaves.iter().zip(Words(report).leaves(&point.model)) {
+        out.push_str("<tr>");
+        leaf.member.iter().for_each(|at| put!(out, "<td>{}", at + 1));
         put!(
             out,
-            "<tr><td>{}<td><span class=\"answer\" style=\"background:{}\">{}</span><td class=\"n\">{}<td class=\"n\">{}",
+            "<td>{}<td><span class=\"answer\" style=\"background:{}\">{}</span><td class=\"n\">{}<td class=\"n\">{}",
             Xml(&condition),
             palette.colour(&leaf.label).tint,
             Xml(&leaf.label),

@@ -1,8 +1,9 @@
 //! Lower bounds that threads share, within a memory limit.
 
 use std::hash::BuildHasher;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
+use paretree_model::lock;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::search::support::rounds::Score;
@@ -44,7 +45,6 @@ impl Memo {
     }
 
     fn shard(&self, key: &[u64]) -> MutexGuard<'_, Shard> {
-        let shard = &self.shards[(FxBuildHasher.hash_one(key) >> 32) as usize % SHARDS];
-        shard.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.shards[(FxBuildHasher.hash_one(key) >> 32) as usize % SHARDS])
     }
 }

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use paretree_model::{Budget, Stopped};
 
 use super::histogram::{self, Histogram, Slots};
+use super::pacer::{self, Pacer};
 use super::popcount::{self, Groups, Packer};
 use super::{CellSet, LANES, Lane, Pairs, Questions, Stats, kernel};
 
@@ -73,9 +74,9 @@ impl<'a> Counting<'a> {
         Self { layout, stats, groups, chunk_cycles: if counts_bits_in_vectors() { 1.5 } else { 5.0 } }
     }
 
-    /// The table of the empty set.
-    pub(crate) fn pairs<L: Lane>(&self) -> Pairs<L> {
-        Pairs::new(self.layout.sets.len(), self.stats.channels())
+    /// About how many statistics a cell has.
+    pub(crate) fn terms_of_a_cell(&self) -> usize {
+        (self.stats.terms() / self.stats.cells().max(1)).max(1)
     }
 
     /// The groups, if they are the quicker way to apply a change of this many cells.
@@ -100,7 +101,7 @@ fn counts_bits_in_vectors() -> bool {
 /// One thread's room for counting. A table's lanes must be wide enough for the sums over its set.
 pub(crate) struct Counter<'a, L> {
     counting: &'a Counting<'a>,
-    budget: &'a Budget,
+    pacer: Pacer<'a>,
     packer: Packer,
     histogram: Histogram<L>,
     changes: [Vec<u32>; 2],
@@ -109,12 +110,17 @@ pub(crate) struct Counter<'a, L> {
 impl<'a, L: Lane> Counter<'a, L> {
     pub(crate) fn new(counting: &'a Counting<'a>, budget: &'a Budget) -> Self {
         let (packer, histogram, changes) = Default::default();
-        Self { counting, budget, packer, histogram, changes }
+        Self { counting, pacer: Pacer::new(budget), packer, histogram, changes }
+    }
+
+    /// The table of the empty set.
+    pub(crate) fn empty(&mut self) -> Result<Pairs<L>, Stopped> {
+        Pairs::new(self.counting.layout.sets.len(), self.counting.stats.channels(), &mut self.pacer)
     }
 
     /// The table of a set.
     pub(crate) fn count(&mut self, set: &CellSet) -> Result<Pairs<L>, Stopped> {
-        let mut pairs = self.counting.pairs();
+        let mut pairs = self.empty()?;
         self.change(&mut pairs, (&CellSet::default(), set), set.len())?;
         Ok(pairs)
     }
@@ -134,19 +140,20 @@ impl<'a, L: Lane> Counter<'a, L> {
                 &mut self.packer,
                 (layout.answers(), groups),
                 (from, to),
-                self.budget,
+                &mut self.pacer,
             );
         }
         list_changes(from, to, &mut self.changes);
         let slots = layout.slots.get_or_init(|| Slots::new(layout.questions));
+        self.histogram.make_room(pairs, &mut self.pacer)?;
+        let steps = self.counting.terms_of_a_cell() * layout.questions.problem.features().len().pow(2);
         for (cells, sign) in self.changes.iter().zip([1, -1]) {
-            for cells in cells.chunks(histogram::BATCH) {
-                self.budget.check()?;
+            for cells in cells.chunks((4 * pacer::STRIDE / steps.max(1)).clamp(1, histogram::BATCH)) {
+                self.pacer.spend(cells.len() * steps)?;
                 self.histogram.count(pairs, (slots, stats), cells, sign);
             }
         }
-        self.histogram.flush(pairs, slots);
-        Ok(())
+        self.histogram.flush(pairs, slots, &mut self.pacer)
     }
 }
 
@@ -165,8 +172,8 @@ pub(crate) struct Cursor<L> {
 }
 
 impl<L: Lane> Cursor<L> {
-    pub(crate) fn new(counting: &Counting) -> Self {
-        Self { set: CellSet::empty(counting.stats.cells()), pairs: counting.pairs() }
+    pub(crate) fn new(counter: &mut Counter<L>) -> Result<Self, Stopped> {
+        Ok(Self { set: CellSet::empty(counter.counting.stats.cells()), pairs: counter.empty()? })
     }
 
     /// The number of cells that a move to `set` would count.

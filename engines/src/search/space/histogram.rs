@@ -5,8 +5,9 @@
 
 use std::ops::Range;
 
-use paretree_model::FeatureKind;
+use paretree_model::{FeatureKind, Stopped};
 
+use super::pacer::Pacer;
 use super::{LANES, Lane, Pairs, Questions, Stats, kernel};
 
 /// Cells counted against one feature at a time, so that their slots stay in cache.
@@ -53,6 +54,10 @@ pub(super) struct Histogram<L> {
 }
 
 impl<L: Lane> Histogram<L> {
+    pub(super) fn make_room(&mut self, pairs: &Pairs<L>, pacer: &mut Pacer) -> Result<(), Stopped> {
+        pacer.lengthen(&mut self.bins, pairs.channels() * (pairs.questions() + 1).pow(2))
+    }
+
     /// Counts up to [`BATCH`] cells, each `sign` times.
     pub(super) fn count(
         &mut self,
@@ -62,7 +67,6 @@ impl<L: Lane> Histogram<L> {
         sign: i64,
     ) {
         let (side, features) = (pairs.questions() + 1, slots.features.len());
-        self.bins.resize(pairs.channels() * side * side, L::default());
         self.batch.clear();
         self.terms.clear();
         for &cell in cells {
@@ -103,12 +107,19 @@ impl<L: Lane> Histogram<L> {
     }
 
     /// Adds what was counted to the table.
-    pub(super) fn flush(&mut self, pairs: &mut Pairs<L>, slots: &Slots) {
+    pub(super) fn flush(
+        &mut self,
+        pairs: &mut Pairs<L>,
+        slots: &Slots,
+        pacer: &mut Pacer,
+    ) -> Result<(), Stopped> {
         let side = pairs.questions() + 1;
         for (channel, bins) in self.bins.chunks_exact_mut(side * side).enumerate() {
             flush_channel(pairs, channel, bins, &slots.features);
             bins.fill(L::default());
+            pacer.spend(2 * bins.len())?;
         }
+        Ok(())
     }
 }
 

@@ -5,6 +5,7 @@ mod counter;
 mod histogram;
 mod kernel;
 mod lanes;
+mod pacer;
 mod pairs;
 mod popcount;
 mod questions;

@@ -1,5 +1,8 @@
 //! For each pair of questions, the statistics of the cells in which both hold.
 
+use paretree_model::Stopped;
+
+use super::pacer::Pacer;
 use super::{Block, LANES, Lane, kernel, one_block_at_a_time};
 
 /// A symmetric table over one set of cells. A *row* is one question, and the lanes of a block are
@@ -16,9 +19,10 @@ pub(crate) struct Pairs<L> {
 
 impl<L: Lane> Pairs<L> {
     /// The table of the empty set.
-    pub(crate) fn new(questions: usize, channels: usize) -> Self {
-        let blocks = vec![Block::default(); questions.div_ceil(LANES) * (questions + 1) * channels];
-        Self { questions, channels, blocks, totals: vec![L::default(); channels] }
+    pub(super) fn new(questions: usize, channels: usize, pacer: &mut Pacer) -> Result<Self, Stopped> {
+        let mut blocks = Vec::new();
+        pacer.lengthen(&mut blocks, questions.div_ceil(LANES) * (questions + 1) * channels)?;
+        Ok(Self { questions, channels, blocks, totals: vec![L::default(); channels] })
     }
 
     #[inline(always)]

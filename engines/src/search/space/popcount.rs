@@ -5,7 +5,9 @@
 //! added by itself, to the rows of the questions that hold in its cell.
 
 use itertools::Itertools;
-use paretree_model::{Budget, Stopped};
+use paretree_model::Stopped;
+
+use super::pacer::Pacer;
 use rustc_hash::FxHashMap;
 
 use super::cell_set::ones;
@@ -40,13 +42,16 @@ impl Groups {
         let all: usize = counts.values().sum();
         counts.retain(|_, count| *count * COMMON >= cells.max(CHUNK * COMMON / 2));
         let in_common: usize = counts.values().sum();
-        let with = |term| CellSet::from_fn(cells, |cell| stats.of(cell).contains(&term));
+        let mut common: FxHashMap<_, _> = counts.keys().map(|&term| (term, CellSet::empty(cells))).collect();
+        for cell in 0..cells {
+            stats.of(cell).iter().for_each(|term| _ = common.get_mut(term).map(|set| set.insert(cell)));
+        }
         let rare = Stats::new(cells, stats.channels(), |cell| {
             let rare = stats.of(cell).iter().filter(|term| in_common < all && !counts.contains_key(term));
             rare.map(|&(channel, value)| (channel as usize, value))
         });
         Self {
-            common: counts.keys().sorted().map(|&term| (term, with(term))).collect(),
+            common: common.into_iter().sorted_by_key(|group| group.0).collect(),
             rare_cells: CellSet::from_fn(cells, |cell| !rare.of(cell).is_empty()),
             rare,
             density: [in_common, all - in_common].map(|terms| terms as f64 / cells.max(1) as f64),
@@ -80,7 +85,7 @@ kernel! {
         packer: &mut Packer,
         source: (&Answers, &Groups),
         sets: (&CellSet, &CellSet),
-        budget: &Budget,
+        pacer: &mut Pacer,
     ) -> Result<(), Stopped> {
         let (answers, groups) = source;
         packer.changes.clear();
@@ -90,23 +95,19 @@ kernel! {
                 packer.changes.push((index, [to & !from, from & !to]));
             }
         }
-        let mut cells = std::mem::take(&mut packer.cells);
+        let (mut cells, blocks) = (std::mem::take(&mut packer.cells), pairs.questions() * pairs.width());
         for (direction, sign) in [1, -1].into_iter().enumerate() {
             for &((channel, value), ref members) in &groups.common {
                 packer.list(direction, members, &mut cells);
-                for (index, batch) in cells.chunks(BATCH).enumerate() {
-                    if index > 0 {
-                        budget.check()?;
-                    }
+                for batch in cells.chunks(BATCH) {
+                    pacer.spend(blocks * (1 + batch.len() / CHUNK))?;
                     packer.pack(answers, batch, pairs.width());
                     packer.add_chunks(pairs, batch.len(), (channel as usize, L::from_i64(sign * value)));
                 }
             }
             packer.list(direction, &groups.rare_cells, &mut cells);
-            for (index, &cell) in cells.iter().enumerate() {
-                if index % 256 == 255 {
-                    budget.check()?;
-                }
+            for &cell in &cells {
+                pacer.spend(blocks * groups.rare.of(cell as usize).len())?;
                 let answers = &answers[cell as usize * pairs.width()..][..pairs.width()];
                 packer.add_cell(pairs, answers, groups.rare.of(cell as usize), sign);
             }

@@ -24,10 +24,12 @@ pub(super) fn label_sets(problem: &Problem, round: &Round) -> Vec<(Vec<Label>, L
     }
     ranked.sort_by_key(|&(_, votes)| Reverse(votes));
     let widest = problem.predicates().iter().map(|predicate| predicate.arity as usize).max().unwrap_or(2);
-    let leaves = 1 + match problem.limits.class {
-        Class::List | Class::Set => round.max_rules(),
-        Class::Tree | Class::Diagram => round.max_size().saturating_mul(widest - 1),
-    };
+    let members = problem.limits.ensemble as usize;
+    let leaves = members
+        + match problem.limits.class {
+            Class::List | Class::Set => round.max_size().min(members * round.max_rules()),
+            Class::Tree | Class::Diagram => round.max_size().saturating_mul(widest - 1),
+        };
     let mut sets = Sets { leaves, to_beat: round.to_beat, chosen: Vec::new(), found: Vec::new() };
     let weight = margins::weight(cells);
     // The leaves are the limit if the cheaper models came within half a label of what theirs allowed.

@@ -1,4 +1,4 @@
-//! What the searches for diagrams, lists and sets share: they choose the predicates first.
+//! What the searches for diagrams, lists, sets and ensembles share: they choose the predicates first.
 //!
 //! The **support** of a model is the set of predicates that it tests. Cells that agree on the whole
 //! support get one answer, so the floor of the cells merged that way bounds every model with that
@@ -33,7 +33,7 @@ use self::table::Table;
 use crate::Options;
 
 /// Submits the best model that uses up a stock of tests, if it is within the runner's limit.
-pub(crate) type Arrange = fn(&Problem, Stock, Runner) -> Result<(), Stopped>;
+type Arrange<'a> = &'a (dyn Fn(&Problem, Stock, Runner) -> Result<(), Stopped> + Sync);
 
 /// The supports of one problem.
 pub(crate) struct Supports<'a> {
@@ -41,22 +41,28 @@ pub(crate) struct Supports<'a> {
     /// Made on first use.
     catalog: Option<Catalog<'a>>,
     memory_limit: usize,
+    /// The rank of a search's first task. Where a round has two searches, the lower ranks win a tie.
+    pub first_rank: usize,
 }
 
 impl<'a> Supports<'a> {
     pub fn new(problem: &'a Problem, options: &Options) -> Self {
-        Self { problem, catalog: None, memory_limit: options.memory_limit }
+        Self { problem, catalog: None, memory_limit: options.memory_limit, first_rank: 0 }
     }
 
     /// Tries every support and stock that the round's costs allow, small supports first.
-    pub fn search(&mut self, round: &Round, arrange: Arrange) -> Result<(), Stopped> {
-        let (problem, memory_limit) = (self.problem, self.memory_limit);
+    pub fn search(
+        &mut self,
+        round: &Round,
+        arrange: impl Fn(&Problem, Stock, Runner) -> Result<(), Stopped> + Sync,
+    ) -> Result<(), Stopped> {
+        let Self { problem, memory_limit, first_rank, .. } = *self;
         let catalog = &*match &mut self.catalog {
             Some(catalog) => catalog,
             none => none.insert(Catalog::new(problem, memory_limit, round.budget)?),
         };
         let sets = answers::label_sets(problem, round);
-        let mut started = 0;
+        let mut started = first_rank;
         for size in 1..=round.max_size().min(catalog.len()).min(Stock::MAX_PREDICATES) {
             let tasks = sieve::tasks(catalog, size);
             for (labels, bound) in &sets {
@@ -70,7 +76,7 @@ impl<'a> Supports<'a> {
                 share.par_bridge().try_for_each(|(_, (number, task))| {
                     let runner = &mut round.runner(Rank { task: number, job: 0 })?;
                     let found = &|support: &[PredicateId], table: &dyn Fn() -> Table, runner: &mut Runner| {
-                        try_support(problem, support, table, runner, arrange)
+                        try_support(problem, support, table, runner, &arrange)
                     };
                     if runner.limit() < *bound as Score {
                         Ok(())

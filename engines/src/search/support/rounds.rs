@@ -7,9 +7,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
-use paretree_model::{Budget, Cost, Loss, Model, Part, Point, Problem, Stopped};
+use paretree_model::{Budget, Cost, Loss, Model, Part, Point, Problem, Stopped, lock};
 
 use crate::{Board, Unsupported};
 
@@ -150,7 +150,7 @@ impl Round<'_> {
     }
 
     fn best(&self) -> MutexGuard<'_, Option<(Rank, Point)>> {
-        self.best.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.best)
     }
 }
 

@@ -1,8 +1,9 @@
 //! Answers to subproblems, by path. Paths that ask the same questions in any order share one.
 
 use std::hash::BuildHasher;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
+use paretree_model::lock;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
@@ -122,8 +123,4 @@ impl<A: Answer> Shard<A> {
 fn fixed_bytes<A>(path: &Path) -> usize {
     size_of::<(Path, A)>() * 5 / 2
         + if path.0.len() > path.0.inline_size() { 16 + 8 * path.0.len() } else { 0 }
-}
-
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -73,6 +73,10 @@ impl Grading {
         }
     }
 
+    pub(super) fn is_per_sample(&self) -> bool {
+        self.samples.is_some()
+    }
+
     /// The price of one test that this many samples meet.
     #[inline]
     pub(super) fn price(&self, cost: Cost, samples: i64) -> Price {

@@ -60,7 +60,7 @@ impl Interval {
 
     /// Whether even the smallest failing side and the smallest holding side together lose too much.
     fn is_hopeless<M: Measure>(&self, search: &Search<M>, node: &Node<M>, cost: Cost) -> bool {
-        if search.measure.bounds() == Bounds::None {
+        if search.bounds() == Bounds::None {
             return false;
         }
         let [failing, holding] =
@@ -118,12 +118,12 @@ impl Interval {
         bound: &mut Stairs,
     ) {
         let (side, total) = (usize::from(holds), node.survey.weight.weight);
-        if search.measure.bounds() >= Bounds::Monotone
+        if search.bounds() >= Bounds::Monotone
             && let Some(subset) = &self.edges[side]
         {
             bound.raise(&subset.bounds[side], 0);
         }
-        if search.measure.bounds() == Bounds::Similar {
+        if search.bounds() == Bounds::Similar {
             let (superset, weight) = match &self.edges[1 - side] {
                 Some(edge) if holds => (&edge.bounds[side], edge.holding_weight),
                 Some(edge) => (&edge.bounds[side], total - edge.holding_weight),
@@ -198,7 +198,7 @@ impl<M: Measure> Worker<'_, M> {
         }
         // Sides solved only as far as this split needs would say nothing about its neighbours.
         let holding = |position| node.survey.side_weight(position, true).weight;
-        let is_bisecting = search.measure.bounds() == Bounds::Similar && !search.sweeps();
+        let is_bisecting = search.bounds() == Bounds::Similar && !search.sweeps();
         let slack =
             if is_bisecting { (holding(positions.start) - holding(positions.end - 1)) / 6 } else { 0 };
         let is_informed =
@@ -211,7 +211,6 @@ impl<M: Measure> Worker<'_, M> {
 impl<M: Measure> Search<'_, M> {
     /// Whether thresholds are taken in order instead of by bisection.
     fn sweeps(&self) -> bool {
-        self.measure.bounds() == Bounds::None
-            || self.tables.as_ref().is_some_and(|tables| tables.favour_sweeps)
+        self.bounds() == Bounds::None || self.tables.as_ref().is_some_and(|tables| tables.favour_sweeps)
     }
 }

@@ -57,7 +57,7 @@ impl<S: Lane> Landmarks<S> {
             return Ok(cursor);
         }
         let all = CellSet::from_fn(counting.layout.questions.problem.cells.len(), |_| true);
-        let mut cursor = Cursor::new(counting);
+        let mut cursor = Cursor::new(counter)?;
         cursor.move_to(&all.side(&counting.layout.sets[question], landmark.holds), counter)?;
         Ok(landmark.cursor.get_or_init(|| cursor))
     }

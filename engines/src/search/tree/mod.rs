@@ -12,6 +12,7 @@ mod build;
 mod cache;
 mod gains;
 mod grading;
+mod greedy;
 mod interval;
 mod landmarks;
 mod margins;
@@ -32,7 +33,7 @@ use paretree_model::{Budget, Problem};
 
 use self::cache::Cache;
 use self::grading::Grading;
-use self::measure::Measure;
+use self::measure::{Bounds, Measure};
 use self::subtree::Solved;
 use self::tables::Tables;
 use self::twigs::Twigs;
@@ -41,7 +42,10 @@ use crate::{Board, Options, Unsupported};
 
 /// Works on the board until it is complete or the budget ends.
 pub(crate) fn solve(board: &Board, options: &Options, budget: &Budget) -> Result<(), Unsupported> {
-    measure::choose(board.problem, Job { board, options, budget, is_per_sample: false })
+    measure::choose(
+        board.problem,
+        Job { board, options, budget, is_per_sample: false, starts_greedily: false },
+    )
 }
 
 /// A search that only lacks its measure.
@@ -52,6 +56,8 @@ struct Job<'a> {
     budget: &'a Budget,
     /// Whether a test is paid for by each sample that meets it.
     is_per_sample: bool,
+    /// Whether the board is still to get its first trees.
+    starts_greedily: bool,
 }
 
 /// What all threads share.
@@ -69,14 +75,14 @@ struct Search<'a, M: Measure> {
 
 impl Job<'_> {
     fn run<M: Measure>(self, measure: &M) {
-        let Self { board, options, budget, is_per_sample } = self;
+        let Self { board, options, budget, is_per_sample, starts_greedily } = self;
         with_search(board.problem, measure, (options, budget), is_per_sample, |search| {
             let threads = search.tables.as_ref().map(|tables| tables.threads);
             let fewer = threads.filter(|&threads| threads < rayon::current_num_threads());
             match fewer.and_then(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().ok())
             {
-                Some(pool) => pool.install(|| root::deepen(search, board)),
-                None => root::deepen(search, board),
+                Some(pool) => pool.install(|| root::deepen(search, board, starts_greedily)),
+                None => root::deepen(search, board, starts_greedily),
             }
         });
     }
@@ -84,6 +90,18 @@ impl Job<'_> {
     /// Whether the search must know the number of samples in each set.
     fn counts_samples(self) -> bool {
         self.is_per_sample || self.board.problem.limits.min_leaf > 1
+    }
+}
+
+impl<M: Measure> Search<'_, M> {
+    /// Where each sample pays for its tests, a tree also costs less on fewer cells, so similarity fails.
+    #[inline]
+    fn bounds(&self) -> Bounds {
+        self.measure.bounds().min(if self.grading.is_per_sample() {
+            Bounds::Monotone
+        } else {
+            Bounds::Similar
+        })
     }
 }
 

@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::sync::Mutex;
 
-use paretree_model::{Cost, Stopped};
+use paretree_model::{Cost, Stopped, lock};
 
 use super::Search;
-use super::cache::{Path, lock};
+use super::cache::Path;
 use super::interval::Interval;
 use super::measure::Measure;
 use super::split::Reference;
@@ -39,6 +39,12 @@ pub(super) struct Progress {
     pub(super) best: Best,
     /// Splits whose sides were solved.
     pub(super) references: Vec<Reference>,
+}
+
+impl Progress {
+    pub(super) fn new(ceiling: Stairs) -> Self {
+        Self { ceiling, best: Best::new(), references: Vec::new() }
+    }
 }
 
 impl<M: Measure> Node<M> {
@@ -114,7 +120,7 @@ impl<'a, M: Measure> Worker<'a, M> {
         let search = self.search;
         let survey = Survey::new(search, self.bench.as_mut(), &cells, search.budget)?;
         let leaf = survey.leaf(search.measure);
-        let progress = Mutex::new(Progress { ceiling, best: Best::new(), references: Vec::new() });
+        let progress = Mutex::new(Progress::new(ceiling));
         let mut node = Node { path, cells, depth, survey, shallower: Stairs::flat(0), progress };
         leaf.iter().for_each(|leaf| node.offer(search, leaf.clone(), 0));
         if !search.grading.is_plain || node.useful_depth(search) == 0 {

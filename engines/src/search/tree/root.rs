@@ -6,12 +6,13 @@
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use paretree_model::{Cost, Loss, Part, Point, Stopped};
+use paretree_model::{Cost, Loss, Part, Point, Stopped, lock};
 use rayon::prelude::*;
 
 use super::Search;
 use super::build::Builder;
-use super::cache::{Path, lock};
+use super::cache::Path;
+use super::greedy;
 use super::interval::Interval;
 use super::margins::Weight;
 use super::measure::Measure;
@@ -24,7 +25,7 @@ use crate::search::space::CellSet;
 /// Models are built for the board no more often than this while the search goes on.
 const PUBLISH_EVERY: Duration = Duration::from_millis(50);
 
-pub(super) fn deepen<M: Measure>(search: &Search<M>, board: &Board) {
+pub(super) fn deepen<M: Measure>(search: &Search<M>, board: &Board, starts_greedily: bool) {
     let root = Root {
         search,
         board,
@@ -33,6 +34,9 @@ pub(super) fn deepen<M: Measure>(search: &Search<M>, board: &Board) {
     };
     let weights = search.measure.weights();
     let cells = CellSet::from_fn(weights.cells(), |cell| Weight::of(weights, cell).presence > 0);
+    if starts_greedily && let Ok(node) = greedy::grow(search, cells.clone()) {
+        root.publish(&node, &mut lock(&root.publisher).0, false);
+    }
     let depth = search.grading.max_depth;
     if let Ok((mut node, done)) =
         root.with_worker(|worker| worker.open(Path::default(), cells, depth, root.ceiling()))

@@ -2,18 +2,18 @@
 
 use std::sync::Arc;
 
-use paretree_model::{Cost, Stopped};
+use paretree_model::{Cost, Stopped, lock};
 use smallvec::SmallVec;
 
 use super::Search;
-use super::cache::{Path, lock};
+use super::cache::Path;
 use super::measure::{Bounds, Measure};
 use super::node::{Node, Worker};
 use super::stairs::{OPEN, Stairs};
 use super::subtree::{Best, Plan, Price, Rank, Solved, Subtree};
 use super::tables::Counted;
 use super::twigs::Twigs;
-use crate::search::space::Lane;
+use crate::search::space::{CellSet, Lane};
 
 /// Looking further back for a similar split rarely finds a better one.
 const RECENT_REFERENCES: usize = 64;
@@ -89,7 +89,7 @@ impl Split {
     /// Bounds each side by the most similar side solved so far: trees lose at least what they lost
     /// there, less the weight of the cells that are gone.
     fn raise_by_similarity<M: Measure>(&mut self, search: &Search<M>, node: &Node<M>) {
-        let (Bounds::Similar, Some(counted)) = (search.measure.bounds(), node.survey.counted()) else {
+        let (Bounds::Similar, Some(counted)) = (search.bounds(), node.survey.counted()) else {
             return;
         };
         let (weights, total) = (&counted.weights, node.survey.weight.weight);
@@ -114,7 +114,13 @@ impl Split {
     }
 
     /// Offers the node every undominated way to pick one tree for each side.
-    fn combine<M: Measure>(&self, search: &Search<M>, node: &Node<M>, ceiling: &Stairs, rank: Rank) {
+    pub(super) fn combine<M: Measure>(
+        &self,
+        search: &Search<M>,
+        node: &Node<M>,
+        ceiling: &Stairs,
+        rank: Rank,
+    ) {
         let mut partials = vec![Subtree { price: self.price, loss: 0, plan: SmallVec::<[&Plan; 4]>::new() }];
         for side in &self.sides {
             let mut extended = Best::new();
@@ -184,10 +190,7 @@ impl<M: Measure> Worker<'_, M> {
                 split.combine(search, node, &ceiling, rank);
             }
         }
-        if is_informed
-            && search.measure.bounds() == Bounds::Similar
-            && self.bench.is_some()
-            && split.sides.len() == 2
+        if is_informed && search.bounds() == Bounds::Similar && self.bench.is_some() && split.sides.len() == 2
         {
             let bounds = [0, 1].map(|side| split.sides[side].bound.clone());
             lock(&node.progress).references.push(Reference { question: split.sides[0].position, bounds });
@@ -229,7 +232,7 @@ impl<M: Measure> Worker<'_, M> {
     }
 
     fn solve_side(&mut self, node: &Node<M>, side: &Side, ceiling: Stairs) -> Result<Solved, Stopped> {
-        let cells = self.search.side(&node.cells, node.survey.question(side.position), side.holds);
+        let cells = side.cells(self.search, node);
         let solved = self.solve(side.path(node), cells, node.depth - 1, ceiling)?;
         self.search.cache.put(side.path(node), Arc::new(solved.clone()));
         Ok(solved)
@@ -271,13 +274,17 @@ impl<M: Measure> Worker<'_, M> {
 }
 
 impl Side {
+    pub(super) fn cells<M: Measure>(&self, search: &Search<M>, node: &Node<M>) -> CellSet {
+        search.side(&node.cells, node.survey.question(self.position), self.holds)
+    }
+
     #[inline]
-    fn path<M: Measure>(&self, node: &Node<M>) -> Path {
+    pub(super) fn path<M: Measure>(&self, node: &Node<M>) -> Path {
         node.path.then(node.survey.question(self.position), self.holds)
     }
 
     #[inline]
-    fn learn(&mut self, solved: Solved) {
+    pub(super) fn learn(&mut self, solved: Solved) {
         self.bound.raise(&solved.bound(), 0);
         self.solved = solved;
     }

@@ -38,7 +38,7 @@ pub(super) fn allowance<M: Measure>(
     }
     let channels = measure.channels() + measure.weights().channels();
     let table = table_bytes::<M::Stat>(questions, channels);
-    let per_thread = table * (3 + problem.limits.depth().min(8) as usize);
+    let per_thread = table * (5 + problem.limits.depth().min(8) as usize);
     let shared = problem.cells.len() * (questions.len() / 8 + 2 * problem.features().len());
     let threads =
         ((memory_limit / 4 * 3).checked_sub(shared)? / per_thread).min(rayon::current_num_threads());
@@ -59,6 +59,8 @@ pub(super) struct Tables<'a, S> {
     /// Whether thresholds are best taken in order, which moves each cell once: where they bound
     /// nothing, or counting cells costs more than reading tables.
     pub(super) favour_sweeps: bool,
+    /// Whether there is no closed form for depth 2, so that each side gets tables of its own.
+    surveys_every_side: bool,
     /// See [`interval::order`].
     pub(super) order: Vec<usize>,
     /// How many threads the memory allows.
@@ -96,6 +98,7 @@ impl<'a, S: Lane> Tables<'a, S> {
             runs,
             tiers: 1 + grading.costs.len(),
             favour_sweeps,
+            surveys_every_side: !grading.is_plain,
             order,
             threads,
         }
@@ -108,7 +111,7 @@ impl<'a, S: Lane> Tables<'a, S> {
     /// Whether a whole table is quicker to count than a histogram for each feature.
     pub(super) fn are_small(&self) -> bool {
         let questions = self.layout().questions;
-        questions.len().pow(2) < 400 * questions.problem.features().len()
+        questions.len().pow(2) * self.stats.terms_of_a_cell() < 400 * questions.problem.features().len()
     }
 }
 
@@ -118,13 +121,17 @@ pub(super) struct Counted<M: Measure> {
     pub(super) weights: Pairs<M::Stat>,
 }
 
+/// For twigs: the table of the last side that was counted, and room for that of the other.
+type Halves<S> = (Cursor<S>, Pairs<S>);
+
 /// One thread's room to count and scan in.
 pub(super) struct Bench<'a, M: Measure> {
     measure: &'a M,
     tables: &'a Tables<'a, M::Stat>,
     counters: [Counter<'a, M::Stat>; 2],
-    cursor: Cursor<M::Stat>,
-    rest: Pairs<M::Stat>,
+    halves: Option<Halves<M::Stat>>,
+    /// The tables of the statistics and the weights, for two sets that were surveyed lately.
+    recent: Option<[[Cursor<M::Stat>; 2]; 2]>,
     sides: [CellSet; 2],
     scanner: Scanner<M::Stat>,
     gains: Gains<M::Gain>,
@@ -134,17 +141,35 @@ impl<'a, M: Measure> Bench<'a, M> {
     pub(super) fn new(measure: &'a M, tables: &'a Tables<'a, M::Stat>, budget: &'a Budget) -> Self {
         let (sides, scanner, gains) = Default::default();
         let counters = [&tables.stats, &tables.weights].map(|counting| Counter::new(counting, budget));
-        let (cursor, rest) = (Cursor::new(&tables.stats), tables.stats.pairs());
-        Self { measure, tables, counters, cursor, rest, sides, scanner, gains }
+        Self { measure, tables, counters, halves: None, recent: None, sides, scanner, gains }
     }
 
     /// The tables of a set, and the gains on each side of each question.
     pub(super) fn count(&mut self, cells: &CellSet) -> Result<(Counted<M>, Gains<M::Gain>), Stopped> {
-        let counted =
-            Counted { stats: self.counters[0].count(cells)?, weights: self.counters[1].count(cells)? };
+        let counted = if self.tables.surveys_every_side {
+            self.count_from_nearest(cells)?
+        } else {
+            Counted { stats: self.counters[0].count(cells)?, weights: self.counters[1].count(cells)? }
+        };
         let mut gains = Gains::default();
         self.scanner.scan(self.measure, &counted.stats, (&self.tables.runs, self.tables.tiers), &mut gains);
         Ok((counted, gains))
+    }
+
+    /// Sides come as failing and holding in turn, and each is near the last of its kind.
+    fn count_from_nearest(&mut self, cells: &CellSet) -> Result<Counted<M>, Stopped> {
+        let mut new = || Ok([Cursor::new(&mut self.counters[0])?, Cursor::new(&mut self.counters[1])?]);
+        let [older, newer] = match &mut self.recent {
+            Some(recent) => recent,
+            none => none.insert([new()?, new()?]),
+        };
+        if older[0].effort(cells) <= newer[0].effort(cells) {
+            std::mem::swap(older, newer);
+        }
+        let [stats, weights] = [0, 1].map(|nth| newer[nth].move_to(cells, &mut self.counters[nth]).cloned());
+        // A table that was stopped halfway must not be moved on.
+        let counted = stats.and_then(|stats| Ok(Counted { stats, weights: weights? }));
+        counted.inspect_err(|_| self.recent = None)
     }
 
     /// The best trees of depth 2 on one side of a question, in a set whose table is `whole`. Only one
@@ -156,19 +181,23 @@ impl<'a, M: Measure> Bench<'a, M> {
         weight: i64,
     ) -> Result<Twigs, Stopped> {
         let (Tables { stats, landmarks, .. }, counter) = (self.tables, &mut self.counters[0]);
+        let (cursor, rest) = match &mut self.halves {
+            Some(halves) => halves,
+            none => none.insert((Cursor::new(counter)?, counter.empty()?)),
+        };
         for (side, holds) in self.sides.iter_mut().zip([false, true]) {
             side.assign_side(cells, &stats.layout.sets[question], holds);
         }
-        let efforts = self.sides.each_ref().map(|side| self.cursor.effort(side));
+        let efforts = self.sides.each_ref().map(|side| cursor.effort(side));
         let mut counted = efforts[1] < efforts[0];
         if let Some(side) = landmarks.nearer_side(question, &self.sides, efforts[0].min(efforts[1])) {
-            self.cursor.copy_from(landmarks.get(question, stats, counter)?);
+            cursor.copy_from(landmarks.get(question, stats, counter)?);
             counted = side;
         }
-        let mut pairs = self.cursor.move_to(&self.sides[usize::from(counted)], counter)?;
+        let mut pairs = cursor.move_to(&self.sides[usize::from(counted)], counter)?;
         if counted != holds {
-            self.rest.assign_rest(whole, pairs);
-            pairs = &self.rest;
+            rest.assign_rest(whole, pairs);
+            pairs = rest;
         }
         self.scanner.scan(self.measure, pairs, (&self.tables.runs, self.tables.tiers), &mut self.gains);
         Ok(twigs::from_gains(self.measure, &self.gains, weight))

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use paretree_model::Loss;
+use paretree_model::{Cells, Loss};
 
 use super::{Bounds, Measure};
 use crate::search::space::{Block, Excess, Lane, Stats, one_block_at_a_time};
@@ -16,8 +16,11 @@ pub(super) struct Votes<L> {
 }
 
 impl<L> Votes<L> {
-    pub(super) fn new(excess: Excess) -> Self {
-        let weights = Stats::new(excess.weights.len(), 1, |cell| [(0, excess.weights[cell])]);
+    /// With `samples`, every cell matters, and its presence is its number of samples.
+    pub(super) fn new(excess: Excess, samples: Option<&Cells>) -> Self {
+        let weights = Stats::new(excess.weights.len(), 1 + usize::from(samples.is_some()), |cell| {
+            [(0, excess.weights[cell]), (1, samples.map_or(0, |cells| cells.samples(cell) as i64))]
+        });
         Self { votes: excess.votes, weights, floor: excess.floor, lane: PhantomData }
     }
 }
@@ -65,8 +68,8 @@ impl<L: Lane> Measure for Votes<L> {
 pub(in super::super) struct Margin<L>(Votes<L>);
 
 impl<L> Margin<L> {
-    pub(in super::super) fn new(excess: Excess) -> Self {
-        Self(Votes::new(Excess { votes: excess.margins(), ..excess }))
+    pub(in super::super) fn new(excess: Excess, samples: Option<&Cells>) -> Self {
+        Self(Votes::new(Excess { votes: excess.margins(), ..excess }, samples))
     }
 }
 

@@ -18,6 +18,11 @@ const NOISE: f64 = 1.0 / 128.0;
 pub(crate) trait Formula: Sync {
     /// The loss in each lane, in ticks. Channel 0 counts samples.
     fn ticks(&self, sums: impl Fn(usize) -> Block<f64>) -> Block<f64>;
+
+    /// Whether more samples never lower a leaf's loss.
+    fn is_monotone(&self) -> bool {
+        true
+    }
 }
 
 pub(crate) fn front(formula: impl Formula, stats: Stats, setting: Setting) -> Front {
@@ -42,7 +47,7 @@ impl<F: Formula> Measure for Fitted<F> {
 
     #[inline(always)]
     fn bounds(&self) -> Bounds {
-        if self.min_leaf > 1.0 { Bounds::None } else { Bounds::Monotone }
+        if self.min_leaf > 1.0 || !self.formula.is_monotone() { Bounds::None } else { Bounds::Monotone }
     }
 
     fn stats(&self) -> &Stats {

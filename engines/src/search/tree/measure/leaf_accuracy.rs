@@ -36,7 +36,7 @@ pub(crate) fn front(setting: Setting) -> Result<Front, Unsupported> {
         start.offer(problem.score(point.model.clone()));
         let board = Board::from_front(&capped, start, None, &|_| ());
         let least = worst_leaf(problem, &point.model);
-        Job { board: &board, options, budget, is_per_sample: false }
+        Job { board: &board, options, budget, is_per_sample: false, starts_greedily: false }
             .run(&MinLeaf::new(problem, GoodLeaves(Votes::new(problem), least)));
         let Point { cost, model, .. } = board.front().best(point.cost).clone();
         let (agreeing, all) = worst_leaf(problem, &model);

@@ -100,7 +100,7 @@ fn front_by<M: Measure>(measure: &M, Setting { problem, options, budget, watch }
     let constant = Point { cost: 0, loss: measure.floor() + loss as Loss, model };
     let front = Front::from_constant(constant, problem.max_cost(), measure.floor());
     let board = Board::from_front(problem, front, options.max_loss, watch);
-    Job { board: &board, options, budget, is_per_sample: false }.run(measure);
+    Job { board: &board, options, budget, is_per_sample: false, starts_greedily: true }.run(measure);
     board.front()
 }
 
@@ -111,7 +111,7 @@ pub(crate) fn by_test_cost(
     let max_cost = Grading::new(problem, true).max_cost;
     let front = Front::from_constant(problem.best_constant(), max_cost, problem.cells.floor());
     let board = Board::from_front(problem, front, options.max_loss, watch);
-    choose(problem, Job { board: &board, options, budget, is_per_sample: true })?;
+    choose(problem, Job { board: &board, options, budget, is_per_sample: true, starts_greedily: true })?;
     Ok(board.front())
 }
 
@@ -135,11 +135,12 @@ pub(super) fn choose(problem: &Problem, job: Job) -> Result<(), Unsupported> {
 }
 
 fn with_lanes<L: Lane>(problem: &Problem, excess: Excess, job: Job) {
+    let samples = job.is_per_sample.then_some(&problem.cells);
     match problem.cells.labels() {
-        _ if job.counts_samples() => {
-            job.run(&min_leaf::MinLeaf::new(problem, accuracy::Votes::<L>::new(excess)))
+        _ if problem.limits.min_leaf > 1 => {
+            job.run(&min_leaf::MinLeaf::new(problem, accuracy::Votes::<L>::new(excess, None)))
         }
-        2 => job.run(&accuracy::Margin::<L>::new(excess)),
-        _ => job.run(&accuracy::Votes::<L>::new(excess)),
+        2 => job.run(&accuracy::Margin::<L>::new(excess, samples)),
+        _ => job.run(&accuracy::Votes::<L>::new(excess, samples)),
     }
 }

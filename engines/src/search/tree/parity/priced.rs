@@ -1,21 +1,19 @@
 //! Priced errors: `scale × loss + price × balance`, which add over cells like any weighted errors.
 
-use paretree_model::{Cells, Cost, Front, Label, Loss, Problem, Stopped};
+use paretree_model::{Cells, Cost, Front, Label, Limits, Loss, Problem, Stopped};
 
-use super::{Fair, Groups};
+use super::Groups;
+use crate::measures::Setting;
 use crate::{Board, Unsupported, search};
 
-/// Any price gives true bounds, so the search for the best one may stop early.
-const MAX_ROUNDS: usize = 8;
 /// A price of this much weighs all the balance as heavily as all the errors.
 const FINENESS: i128 = 64;
 
-/// The problem at one price, with the floor taken out of every cell, and its front.
+/// One price, with the front of its problem. The floor is taken out of every cell.
 pub(super) struct Priced {
-    pub(super) problem: Problem,
     pub(super) front: Front,
+    pub(super) price: i64,
     scale: i64,
-    price: i64,
     /// What was taken out.
     floor: i64,
 }
@@ -34,55 +32,55 @@ fn total_weight(problem: &Problem) -> i128 {
     (0..problem.cells.len()).map(|cell| i128::from(problem.cells.weight(cell))).sum::<i128>().max(1)
 }
 
+fn scale(problem: &Problem, groups: &Groups) -> i64 {
+    (FINENESS * i128::from(groups.whole) / total_weight(problem)).max(1) as i64
+}
+
+/// The price at which two trees tie, given the loss and balance of each.
+pub(super) fn tying_price(problem: &Problem, groups: &Groups, [first, second]: [(Loss, i64); 2]) -> i64 {
+    let scale = scale(problem, groups);
+    let highest = (16 * total_weight(problem) * i128::from(scale) / i128::from(groups.whole)) as f64;
+    let slope = (second.0 as f64 - first.0 as f64) / (first.1 - second.1) as f64;
+    (slope * scale as f64).clamp(-highest, highest).round() as i64
+}
+
+/// The problem at a price and within other limits, and the floor that was taken out of it.
+pub(super) fn problem(old: &Problem, groups: &Groups, price: i64, limits: &Limits) -> (Problem, i64) {
+    let (scale, mut cells, mut floor) = (scale(old, groups), Cells::new(2), 0);
+    for (cell, balance) in groups.balances.iter().enumerate() {
+        let [zero, one] = [0, 1].map(|label| scale * old.cells.loss(cell, Label(label)) as i64);
+        let one = one + price * balance;
+        floor += zero.min(one);
+        let margin = zero.abs_diff(one);
+        cells.push(old.cells.samples(cell), margin, &[(Label(u32::from(one < zero)), margin)]);
+    }
+    (Problem::new(old.features().to_vec(), cells, limits.clone()), floor)
+}
+
 impl Priced {
-    /// Moves the price until the best tree's balance crosses the limit. Fair trees that turn up on
-    /// the way are kept.
-    pub(super) fn find(fair: &mut Fair) -> Result<Self, Stopped> {
-        let weight = total_weight(fair.setting.problem);
-        let scale = (FINENESS * i128::from(fair.groups.whole) / weight).max(1) as i64;
-        let max_price = (16 * weight * i128::from(scale) / i128::from(fair.groups.whole)) as f64;
-        let (mut priced, mut outside) = Self::solve(fair, scale, 0)?;
-        let (sign, mut inside) = (outside.1.signum(), (fair.setting.problem.best_constant().loss, 0));
-        for _ in 0..if outside.1.abs() > fair.limit { MAX_ROUNDS } else { 0 } {
-            // The price at which the two trees tie.
-            let slope = (inside.0 as f64 - outside.0 as f64) / (outside.1 - inside.1) as f64;
-            let price = (slope * scale as f64).clamp(-max_price, max_price).round() as i64;
-            if price == priced.price {
-                break;
-            }
-            let found;
-            (priced, found) = Self::solve(fair, scale, price)?;
-            *(if found.1 * sign > fair.limit { &mut outside } else { &mut inside }) = found;
-        }
-        Ok(priced)
+    /// The front is complete unless the budget ends.
+    pub(super) fn solve(
+        setting: Setting,
+        groups: &Groups,
+        price: i64,
+        limits: &Limits,
+    ) -> Result<Self, Stopped> {
+        setting.budget.check()?;
+        let (problem, floor) = problem(setting.problem, groups, price, limits);
+        let board = Board::new(&problem, None, &|_| ());
+        search::solve(&board, setting.options, setting.budget).map_err(|_| Stopped)?;
+        Ok(Self { front: board.front(), price, scale: scale(setting.problem, groups), floor })
     }
 
-    /// Also returns the loss and balance of the best tree.
-    fn solve(fair: &mut Fair, scale: i64, price: i64) -> Result<(Self, (Loss, i64)), Stopped> {
-        fair.setting.budget.check()?;
-        let old = fair.setting.problem;
-        let (mut cells, mut floor) = (Cells::new(2), 0);
-        for (cell, balance) in fair.groups.balances.iter().enumerate() {
-            let [zero, one] = [0, 1].map(|label| scale * old.cells.loss(cell, Label(label)) as i64);
-            let one = one + price * balance;
-            floor += zero.min(one);
-            cells.push(
-                old.cells.samples(cell),
-                zero.abs_diff(one),
-                &[(Label(u32::from(one < zero)), zero.abs_diff(one))],
-            );
-        }
-        let problem = Problem::new(old.features().to_vec(), cells, old.limits.clone());
-        let board = Board::new(&problem, None, &|_| ());
-        search::solve(&board, fair.setting.options, fair.setting.budget).map_err(|_| Stopped)?;
-        let front = board.front();
-        let best = front.points().iter().fold((0, 0), |_, point| fair.offer(point.model.clone()));
-        let priced = Self { problem, front, scale, price, floor };
-        if !priced.front.is_complete() {
-            return Err(Stopped);
-        }
-        fair.prove(&priced, 0);
-        Ok((priced, best))
+    /// How far the [`Self::ceiling`] for a loss lies above the best tree.
+    pub(super) fn gap(&self, loss: Loss, limit: i64) -> i64 {
+        self.ceiling(loss, limit) - self.front.lower_bound(Cost::MAX) as i64
+    }
+
+    /// The ceiling that admits trees up to `band` errors worse than the best.
+    pub(super) fn band(&self, band: Loss) -> i64 {
+        (self.front.lower_bound(Cost::MAX) as i64)
+            .saturating_add_unsigned(band.saturating_mul(self.scale as Loss))
     }
 
     /// No fair tree of at most this cost has a lower loss.

@@ -1,10 +1,10 @@
 //! The splits of a set, with the loss of each label and the balance on every side.
 
-use paretree_model::{FeatureKind, Label, PredicateId};
+use paretree_model::{FeatureKind, Label, PredicateId, Problem};
 use smallvec::SmallVec;
 
 use super::Groups;
-use crate::search::space::{CellSet, Questions};
+use crate::search::space::Questions;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Sums {
@@ -34,19 +34,30 @@ pub(super) struct Split {
     pub(super) sides: SmallVec<[Side; 2]>,
 }
 
-/// Every predicate that sends the cells more than one way; of thresholds that split alike, the lowest.
-pub(super) fn splits(questions: &Questions, groups: &Groups, cells: &CellSet) -> Vec<Split> {
-    let problem = questions.problem;
+/// Each of these cells with its sums.
+pub(super) fn members(
+    problem: &Problem,
+    groups: &Groups,
+    cells: impl Iterator<Item = usize>,
+) -> Vec<(usize, Sums)> {
     let of_cell = |cell| {
         let losses = [0, 1].map(|label| problem.cells.loss(cell, Label(label)) as i64);
         (cell, Sums { losses, balance: groups.balances[cell], samples: problem.cells.samples(cell) as i64 })
     };
-    let members: Vec<_> = cells.iter().map(of_cell).collect();
-    let all = members.iter().fold(Sums::default(), |sum, member| sum.plus(member.1, 1));
+    cells.map(of_cell).collect()
+}
+
+pub(super) fn total(members: &[(usize, Sums)]) -> Sums {
+    members.iter().fold(Sums::default(), |sum, member| sum.plus(member.1, 1))
+}
+
+/// Every predicate that sends the cells more than one way; of thresholds that split alike, the lowest.
+pub(super) fn splits(questions: &Questions, members: &[(usize, Sums)]) -> Vec<Split> {
+    let (problem, all) = (questions.problem, total(members));
     let mut splits = Vec::new();
     for (index, feature) in problem.features().iter().enumerate() {
         let mut levels = vec![Sums::default(); feature.levels as usize];
-        for &(cell, sums) in &members {
+        for &(cell, sums) in members {
             let level = &mut levels[feature.codes[cell] as usize];
             *level = level.plus(sums, 1);
         }

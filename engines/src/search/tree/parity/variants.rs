@@ -12,9 +12,10 @@ use super::super::node::Worker;
 use super::super::stairs::{Join, Stairs};
 use super::super::subtree::Price;
 use super::super::survey::Survey;
+use super::Groups;
+use super::fair::{Fair, Kept};
 use super::priced::Priced;
 use super::sums::{self, Sums};
-use super::{Fair, Groups};
 use crate::search::space::CellSet;
 
 #[derive(Clone)]
@@ -56,11 +57,11 @@ impl<'a, 'g> Lister<'a, 'g> {
     }
 
     /// Offers every wanted fair tree below the ceiling, which falls as they are found.
-    pub(super) fn list_fair(
+    pub(super) fn list_fair<K: Kept>(
         &mut self,
-        fair: &mut Fair,
+        fair: &mut Fair<K>,
         priced: &Priced,
-        ceiling: &dyn Fn(&Fair) -> Stairs,
+        ceiling: &dyn Fn(&Fair<K>) -> Stairs,
     ) -> Result<(), Stopped> {
         let search = self.worker.search;
         let cells = CellSet::from_fn(self.groups.balances.len(), |_| true);
@@ -127,7 +128,8 @@ impl<'a, 'g> Lister<'a, 'g> {
         let bench = self.worker.bench.as_mut().filter(|_| depth == 1);
         let survey =
             bench.map(|bench| Survey::new(search, Some(bench), &place.cells, search.budget)).transpose()?;
-        for split in sums::splits(search.questions, self.groups, &place.cells) {
+        let members = sums::members(search.questions.problem, self.groups, place.cells.iter());
+        for split in sums::splits(search.questions, &members) {
             let price = search.grading.price(search.questions.problem.predicate(split.predicate).cost, 1);
             let below = |side: &sums::Side| Place {
                 path: place.path.then(side.question, side.holds),

@@ -1,0 +1,45 @@
+//! The distinct answers of a run.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::table::{label_key, quoted};
+use crate::{Error, Result, limits};
+
+/// The distinct answers, each checked once and then known by its code.
+#[derive(Default)]
+pub(super) struct Answers {
+    pub are_numbers: bool,
+    pub codes: FxHashMap<String, u32>,
+    pub texts: Vec<String>,
+    pub declared: Option<FxHashSet<String>>,
+    /// The first answer for an input's hash; `None` once the user has been warned.
+    pub by_input: Option<FxHashMap<u64, u32>>,
+}
+
+impl Answers {
+    pub fn code(&mut self, answer: &str) -> Result<u32> {
+        if let Some(&code) = self.codes.get(answer) {
+            return Ok(code);
+        }
+        let key = label_key(answer);
+        let fault = match &self.declared {
+            Some(declared) if !declared.contains(&key) => "which is not among its declared `labels`",
+            Some(_) => "",
+            None if key.is_empty() || key == "nan" || answer.contains(['\n', '\r']) => "which is no label",
+            None if self.are_numbers && !key.parse().is_ok_and(f64::is_finite) => "which is no number",
+            None if !self.are_numbers && self.texts.len() >= limits::LABELS => {
+                "which is one more than the limit on different labels"
+            }
+            None => "",
+        };
+        if !fault.is_empty() {
+            return Err(Error::BlackBox(format!("the black box answered {}, {fault}", quoted(answer))));
+        }
+        self.texts.push(answer.to_owned());
+        Ok(*self.codes.entry(answer.to_owned()).or_insert(self.texts.len() as u32 - 1))
+    }
+
+    pub fn differ(&self, first: u32, second: u32) -> bool {
+        first != second && label_key(&self.texts[first as usize]) != label_key(&self.texts[second as usize])
+    }
+}
