@@ -223,32 +223,15 @@ def leaf_accuracy(options: argparse.Namespace, folder: Path) -> None:
             greedy = DecisionTreeClassifier(max_depth=4, min_samples_leaf=50, random_state=0).fit(
                 x[:split], y[:split]
             )
-            report = harness.explain(
-                options.binary, workloads.write(frame[:split], folder / "rows.csv"), *flags
-            ).report
-            ends = [end_of_path(report, row) for row in frame[split:].to_dict("records")]
-            ours = worst_leaf([end[0] for end in ends], [end[1] for end in ends], y[split:])
+            rows, rest = folder / "rows.csv", folder / "rest.csv"
+            workloads.write(frame[:split], rows)
+            workloads.write(frame[split:], rest)
+            ours = harness.explain(options.binary, rows, *flags, "--test", rest).report["front"][-1][
+                "held_out"
+            ]
             theirs = worst_leaf(greedy.apply(x[split:]), greedy.predict(x[split:]), y[split:])
             best = whole.report["front"][-1]["correctness"]
             harness.row(name, whole.seconds, whole.report["complete"], best, ours, theirs)
-
-
-def end_of_path(report: dict[str, Any], row: dict[Any, Any]) -> tuple[str, str]:
-    """The leaf that a row reaches in the last tree, and its answer."""
-    model = report["front"][-1]["model"]
-    at, path = model["root"], ""
-    while "node" in at:
-        node = model["nodes"][at["node"]]
-        predicate = report["predicates"][node["predicate"]]
-        value = row[predicate["column"]]
-        if "groups" in predicate:
-            branch = next(
-                (i for i, group in enumerate(predicate["groups"]) if value in group), predicate["otherwise"]
-            )
-        else:
-            branch = sum(cut <= value for cut in predicate["cuts"])
-        at, path = node["branches"][branch], path + str(branch)
-    return path, at["label"]
 
 
 def main() -> None:
