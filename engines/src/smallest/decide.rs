@@ -65,8 +65,9 @@ impl Method {
         match class {
             _ if engine == Engine::MaxSat => Self::MaxSat,
             Class::Tree if is_single && excerpt.cells.len() <= subsets::MOST_CELLS => Self::Subsets,
-            Class::List if is_single && engine == Engine::Auto && !is_sparse() => Self::Sieve,
-            Class::Diagram => Self::Sieve,
+            Class::Diagram | Class::List if is_single && engine == Engine::Auto && !is_sparse() => {
+                Self::Sieve
+            }
             _ if !is_single && size <= SIEVE_ENSEMBLE && engine == Engine::Auto => Self::Sieve,
             _ => Self::Witness,
         }

@@ -4,6 +4,9 @@ use paretree_model::{Budget, FeatureKind, Literal, PredicateId, Problem, Stopped
 
 use crate::anytime::bits::Bits;
 
+/// The first and last of some adjacent literals of a chain.
+pub(super) type Span = (usize, usize);
+
 /// The thresholds of a feature in one direction are a *chain*: they are adjacent, and each implies those
 /// before it. Any other literal is a chain by itself.
 pub(super) struct Literals {
@@ -45,8 +48,8 @@ impl Literals {
     }
 
     /// For each chain: the first and last of its `allowed` literals that fail on a cell.
-    pub fn failing(&self, allowed: &Bits, cell: usize) -> Vec<(usize, usize)> {
-        let mut spans: Vec<(usize, usize)> = Vec::new();
+    pub fn failing(&self, allowed: &Bits, cell: usize) -> Vec<Span> {
+        let mut spans: Vec<Span> = Vec::new();
         for literal in allowed.minus(&self.holding[cell]).members() {
             match spans.last_mut() {
                 Some(span) if self.chains[span.0] == self.chains[literal] => span.1 = literal,

@@ -14,8 +14,8 @@ pub(super) struct Change<'a> {
     /// What it may answer instead.
     pub labels: &'a [Label],
     pub label_count: usize,
-    /// Whether there is room for another test.
-    pub may_grow: bool,
+    /// The number of further tests that there is room for.
+    pub spare: u32,
     pub depth: u32,
     /// If only one test is left to choose: the wrong cells, all of which it must turn away.
     pub last_for: Option<&'a Bits>,

@@ -1,4 +1,4 @@
-//! The witness search, for trees, lists and sets, alone or in ensembles.
+//! The witness search, for every class, alone or in ensembles.
 //!
 //! It starts from constants, takes a cell that is answered wrongly, and tries each way in which the final
 //! model can answer it differently. Each part of a partial model has *witnesses*, the cells that it is known
@@ -7,10 +7,10 @@
 //!
 //! Invariant: if a model within the room grows out of a state, one grows out of one of its extensions.
 
+mod graph;
 mod literals;
 mod member;
 mod rules;
-mod tree;
 mod vote;
 
 use std::sync::Arc;
@@ -20,10 +20,10 @@ use itertools::Itertools;
 use paretree_model::{Budget, Class, Label, Model, Problem, Stopped};
 use rayon::prelude::*;
 
+use self::graph::PartialGraph;
 use self::literals::Literals;
 use self::member::{Change, Member, Visit};
 use self::rules::PartialRules;
-use self::tree::PartialTree;
 use self::vote::Ranking;
 use super::Room;
 use super::accepted::Accepted;
@@ -52,7 +52,8 @@ pub(super) fn find(
     let useful = (room.size as usize + 1).saturating_mul(search.accepted.labels + 1);
     let members = useful.min(problem.limits.ensemble as usize);
     match class {
-        Class::Tree | Class::Diagram => search.run::<PartialTree>(members),
+        Class::Tree => search.run::<PartialGraph<false>>(members),
+        Class::Diagram => search.run::<PartialGraph<true>>(members),
         Class::List => search.run::<PartialRules<true>>(members),
         Class::Set => search.run::<PartialRules<false>>(members),
     }
@@ -199,7 +200,7 @@ impl Search<'_> {
             let (label_count, depth, last_for) =
                 (self.accepted.labels, self.room.depth, is_last.then_some(&wrong));
             let change =
-                Change { cell, labels, label_count, may_grow, depth, last_for, literals: &self.literals };
+                Change { cell, labels, label_count, spare, depth, last_for, literals: &self.literals };
             if member.0.clone().extend(&change, &mut |new| visit(replaced(at, new)))? {
                 return Ok(Some(true));
             }

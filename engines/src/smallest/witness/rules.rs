@@ -48,7 +48,7 @@ impl<const IS_LIST: bool> PartialRules<IS_LIST> {
         for (weakest, strongest) in literals.failing(&self.rules[at].allowed, change.cell) {
             let when = &self.rules[at].when;
             let replaced = when.iter().position(|&old| literals.chains[old] == literals.chains[weakest]);
-            if (change.may_grow || when.is_empty() || replaced.is_some()) && change.admits(strongest) {
+            if (change.spare > 0 || when.is_empty() || replaced.is_some()) && change.admits(strongest) {
                 let mut new = self.clone();
                 let rule = &mut new.rules[at];
                 match replaced {
@@ -112,7 +112,7 @@ impl<const IS_LIST: bool> Member for PartialRules<IS_LIST> {
                 return Ok(true);
             }
         }
-        if !change.may_grow || deciding[1].is_some() {
+        if change.spare == 0 || deciding[1].is_some() {
             return Ok(false);
         }
         let (end, mut labels) = (self.rules.len(), change.labels.to_vec());
