@@ -3,7 +3,7 @@
 use std::io::{Cursor, Read};
 
 use csv::ByteRecord;
-use csv_scout::metadata::Quote;
+use csv_scout::metadata::{Metadata, Quote};
 use csv_scout::{SampleSize, Sniffer};
 use itertools::Itertools;
 
@@ -143,34 +143,25 @@ fn first_lines(text: &mut impl Read, dialect: &Dialect) -> Result<(Vec<u8>, usiz
     }
 }
 
-/// The sniffer counts characters in each line, so it is shown the first rows without what they quote.
-fn sniff_delimiter(lines: &[u8]) -> u8 {
-    const SNIFFED_BYTES: usize = 32 << 10;
-    const FEWEST_LINES: usize = 6;
-    let is_enough =
-        |&(line, start): &_| line == FIRST_ROWS || (line >= FEWEST_LINES && start > SNIFFED_BYTES);
-    let end = line_starts(lines).enumerate().find(is_enough).map_or(lines.len(), |(_, start)| start);
-    let unquoted = without_quoted(&lines[..end]);
-    let rows = unquoted.split(|byte| b"\r\n".contains(byte)).filter(|row| !row.trim_ascii().is_empty());
-    // Decimal commas may be as regular as the delimiter, but they do not reach up into the header.
-    let reach = |delimiter: &u8| rows.clone().rev().take_while(|row| row.contains(delimiter)).count();
-    let candidates = DELIMITERS.iter().copied().max_set_by_key(reach);
-    let mut sniffer = Sniffer::new();
-    sniffer.candidates(&candidates).require_steady(true).quote(Quote::None).sample_size(SampleSize::All);
-    let sample = Cursor::new(rows.collect_vec().join(&b'\n'));
-    sniffer.sniff_reader(sample).map_or(b',', |found| found.dialect.delimiter)
+/// The delimiter of the header and the row below it: the first two lines that are as wide as most rows.
+fn sniff_delimiter(text: &[u8]) -> u8 {
+    let lines = text.split(|byte| b"\r\n".contains(byte)).filter(|line| !line.trim_ascii().is_empty());
+    let sniff = |(first, second): (&[u8], &[u8])| {
+        let mut sniffer = Sniffer::new();
+        sniffer.candidates(DELIMITERS).quote(Quote::Some(b'"')).sample_size(SampleSize::All);
+        sniffer.require_steady(true).sniff_reader(Cursor::new([first, second].join(&b'\n'))).ok()
+    };
+    let is_header = |found: &Metadata| {
+        usual(&first_rows(text, found.dialect.delimiter), |row| row.record.len()) == Some(found.num_fields)
+    };
+    let found = lines.take(FIRST_ROWS).tuple_windows().filter_map(sniff).find(is_header);
+    found.map_or(b',', |found| found.dialect.delimiter)
 }
 
-/// The text with `_` in place of each quoted field. A quote after a letter or digit opens none.
-fn without_quoted(text: &[u8]) -> Vec<u8> {
-    let (mut parts, mut outside) = (text.split(|&byte| byte == b'"'), Vec::new());
-    while let Some(part) = parts.next() {
-        outside.push(part);
-        if !part.last().is_some_and(u8::is_ascii_alphanumeric) {
-            parts.next();
-        }
-    }
-    outside.join(&b'_')
+/// The median width in the later half of the rows, which is past any title.
+fn usual(rows: &[Row], width: fn(&Row) -> usize) -> Option<usize> {
+    let later = &rows[rows.len() / 2..];
+    later.iter().map(width).sorted_unstable().nth(later.len() / 2)
 }
 
 /// A column that looks like several, and the character that would part them.
@@ -206,9 +197,7 @@ fn first_rows(lines: &[u8], delimiter: u8) -> Vec<Row> {
 /// A title fills at most half of the table's width. A longer one might be a header that lacks a name, so
 /// it is passed over only for a row that is clearly the header: all words, with numbers below.
 fn count_titles(rows: &[Row]) -> usize {
-    let mut widths: Vec<usize> = rows[rows.len() / 2..].iter().map(Row::width).collect();
-    widths.sort_unstable();
-    let Some(&width) = widths.get(widths.len() / 2) else { return 0 };
+    let Some(width) = usual(rows, Row::width) else { return 0 };
     // Reaching the last column tips the balance, for the header of an index and one column.
     let is_title = |row: &Row| row.filled() * 2 + usize::from(row.width() >= width) <= width;
     let first = rows.iter().position(|row| !is_title(row)).unwrap_or(0);
