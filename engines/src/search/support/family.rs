@@ -1,6 +1,7 @@
 //! The predicates and cells in the form that the sieve needs.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -8,9 +9,9 @@ use paretree_model::{Branch, Budget, Cost, FeatureKind, PredicateId, Problem, St
 
 use super::lanes::{Mask, TOTAL};
 use super::margins;
-
 use super::rounds::Score;
 use super::twins::distinct_predicates;
+use crate::search::space::Excess;
 
 /// A predicate as one step of a sweep over the levels of its feature.
 pub(super) struct Step {
@@ -23,6 +24,8 @@ pub(super) struct Step {
     pub side: Branch,
     /// The most by which moving the cells of these levels can change a gain.
     pub spread: Score,
+    /// The most that a model can gain by this predicate: what is at stake on its lighter side.
+    pub stake: Score,
 }
 
 /// The predicates of one feature.
@@ -32,8 +35,12 @@ pub(super) struct Family {
     pub wide: bool,
     /// Whether it is one predicate with a branch for each level.
     pub plain: bool,
+    /// Whether its predicates are thresholds. Other steps come by falling stake.
+    pub ordered: bool,
     /// The positions of its steps in the catalog.
     pub steps: Range<usize>,
+    /// The highest stake of its steps.
+    pub stake: Score,
     /// All cells, by level.
     pub cells: Vec<u32>,
     /// Where each level starts in `cells`, and where the last one ends.
@@ -58,13 +65,14 @@ pub(super) struct Catalog<'a> {
 
 impl<'a> Catalog<'a> {
     pub fn new(problem: &'a Problem, memory_limit: usize, budget: &Budget) -> Result<Self, Stopped> {
-        let spreads = margins::spreads(&problem.cells);
+        let (spreads, stakes) = (margins::spreads(&problem.cells), Excess::new(&problem.cells).weights);
         let predicates = distinct_predicates(problem, budget)?;
         let feature_of = |id: PredicateId| problem.predicate(id).feature;
         let mut kin: Vec<_> = predicates.chunk_by(|&a, &b| feature_of(a) == feature_of(b)).collect();
         kin.sort_by_key(|kin| (problem.predicate(kin[0]).arity == 2, !is_plain(problem, kin), kin.len()));
         let mut steps = Vec::new();
-        let family = |kin: &&[_]| budget.check().map(|()| Family::new(problem, kin, &spreads, &mut steps));
+        let family =
+            |kin: &&[_]| budget.check().map(|()| Family::new(problem, kin, [&spreads, &stakes], &mut steps));
         let families = kin.iter().map(family).collect::<Result<Vec<_>, _>>()?;
         // Late predicates are the last of the most supports, so theirs are the batches to fill.
         let wide = families.iter().filter(|family| family.wide).count();
@@ -102,7 +110,12 @@ fn is_plain(problem: &Problem, kin: &[PredicateId]) -> bool {
 }
 
 impl Family {
-    fn new(problem: &Problem, kin: &[PredicateId], spreads: &[Score], steps: &mut Vec<Step>) -> Self {
+    fn new(
+        problem: &Problem,
+        kin: &[PredicateId],
+        [spreads, stakes]: [&[Score]; 2],
+        steps: &mut Vec<Step>,
+    ) -> Self {
         let predicate = problem.predicate(kin[0]);
         let feature = &problem.features()[predicate.feature];
         let levels = feature.levels as usize;
@@ -128,7 +141,9 @@ impl Family {
             cost: feature.cost,
             wide: predicate.arity > 2,
             plain: is_plain(problem, kin),
+            ordered: feature.kind == FeatureKind::Ordered && levels > 2,
             steps: 0..0,
+            stake: 0,
             cells,
             starts,
         };
@@ -137,13 +152,22 @@ impl Family {
             level if levels == 2 || (major.is_some() && level == levels - 1) => (id, true, 0..levels - 1),
             level => (id, true, level..level + 1),
         };
-        let ordered = feature.kind == FeatureKind::Ordered && levels > 2;
         let sweep =
-            if ordered { family.thresholds(problem, kin) } else { kin.iter().map(category).collect() };
+            if family.ordered { family.thresholds(problem, kin) } else { kin.iter().map(category).collect() };
+        let (total, mut swept): (Score, Score) = (stakes.iter().sum(), 0);
         for (predicate, fresh, levels) in sweep {
-            let spread = family.cells_in(&levels).iter().map(|&cell| spreads[cell as usize]).sum();
+            let sum = |values: &[Score]| -> Score {
+                family.cells_in(&levels).iter().map(|&cell| values[cell as usize]).sum()
+            };
+            swept = sum(stakes) + if fresh { 0 } else { swept };
+            let (spread, stake) = (sum(spreads), if family.wide { total } else { swept.min(total - swept) });
             let side = problem.predicate(predicate).branch(place(levels.start) as u32);
-            steps.push(Step { predicate, fresh, levels, side, spread });
+            family.stake = family.stake.max(stake);
+            steps.push(Step { predicate, fresh, levels, side, spread, stake });
+        }
+        if !family.ordered {
+            // Rare categories then fill batches of their own, which the sieve can skip.
+            steps[first..].sort_by_key(|step| Reverse(step.stake));
         }
         family.steps = first..steps.len();
         family

@@ -5,11 +5,14 @@
 //! the cells by their levels. It then fixes the predicates from the last feature back to the first,
 //! merging groups as it goes. Floors only rise with merging, so a lane that exceeds the limit on the way
 //! is dropped for all the predicates of the features not yet fixed.
+//!
+//! A predicate that sets few cells apart is skipped. Sending those cells the way of the rest makes a cheaper
+//! model, whose loss is bounded already and is higher by at most the predicate's *stake*.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
-use paretree_model::{Cost, PredicateId, Stopped};
+use paretree_model::{Class, Cost, PredicateId, Stopped};
 
 use super::family::{Batch, Catalog, Family, Step};
 use super::finding::Finding;
@@ -73,10 +76,12 @@ pub(super) struct Sieve<'a, 'r, L> {
     sums: Vec<Sums<L>>,
     /// The predicate that is fixed for each feature.
     swept: Vec<&'a Step>,
-    /// The cost of the predicate in each lane, and the highest.
-    lane_costs: Vec<Cost>,
-    dearest: Cost,
+    /// The cost and stake of the predicate in each lane, and the highest cost with the lowest stake.
+    lanes: Vec<(Cost, Score)>,
+    worst_lane: (Cost, Score),
     cheapest: Cost,
+    /// A bound on the loss of a model of this round once one of its predicates is gone.
+    cheaper_loss: Score,
 }
 
 impl<'a, 'r, L: Lane> Sieve<'a, 'r, L> {
@@ -88,8 +93,15 @@ impl<'a, 'r, L: Lane> Sieve<'a, 'r, L> {
     ) -> Self {
         let mut layers: Vec<_> = (0..=task.prefix).map(|_| Layer::default()).collect();
         layers[0] = Layer::whole(catalog.problem.cells.len());
-        let steps = &catalog.steps[task.batch.steps.clone()];
+        let steps = catalog.steps[task.batch.steps.clone()].iter();
+        let lanes: Vec<_> =
+            steps.map(|step| (catalog.problem.predicate(step.predicate).cost, step.stake)).collect();
+        let cheapest = catalog.families.iter().map(|family| family.cost).min().unwrap_or(0);
+        let (problem, limits) = (catalog.problem, &catalog.problem.limits);
+        let is_cheaper_and_allowed =
+            !problem.counts_rules() && (limits.class != Class::Tree || limits.min_leaf <= 1);
         Self {
+            cheaper_loss: if is_cheaper_and_allowed { runner.round.cheaper_bound(cheapest) } else { 0 },
             catalog,
             margins,
             task,
@@ -99,19 +111,17 @@ impl<'a, 'r, L: Lane> Sieve<'a, 'r, L> {
             layers,
             sums: (0..=task.prefix).map(|_| Sums::default()).collect(),
             swept: vec![&catalog.steps[0]; task.prefix],
-            lane_costs: steps.iter().map(|step| catalog.problem.predicate(step.predicate).cost).collect(),
-            dearest: steps
+            worst_lane: lanes
                 .iter()
-                .map(|step| catalog.problem.predicate(step.predicate).cost)
-                .max()
-                .unwrap_or(0),
-            cheapest: catalog.families.iter().map(|family| family.cost).min().unwrap_or(0),
+                .fold((0, Score::MAX), |worst, lane| (lane.0.max(worst.0), lane.1.min(worst.1))),
+            lanes,
+            cheapest,
         }
     }
 
     pub fn run(mut self) -> Result<(), Stopped> {
         let spare = *self.runner.round.test_costs().end();
-        self.choose(0, self.task.first.clone(), 0, spare)
+        if self.open_lanes(spare) == 0 { Ok(()) } else { self.choose(0, self.task.first.clone(), 0, spare) }
     }
 
     /// Chooses feature number `depth`, whose predicate is at position `from` of the catalog or later.
@@ -126,7 +136,7 @@ impl<'a, 'r, L: Lane> Sieve<'a, 'r, L> {
         if depth == self.task.prefix {
             self.sum_cells(depth)?;
             let whole = std::mem::take(&mut self.sums[depth].whole);
-            let (passing, _) = self.weigh((&whole, &whole), self.affordable(spare));
+            let (passing, _) = self.weigh((&whole, &whole), self.open_lanes(spare));
             return self.report(depth, (&whole, &whole), passing);
         }
         let later = self.task.prefix - depth - usize::from(batch.is_empty());
@@ -137,7 +147,8 @@ impl<'a, 'r, L: Lane> Sieve<'a, 'r, L> {
             if at + later >= batch.end || self.runner.limit() < 0 {
                 break;
             }
-            if at >= family.steps.end || family.cost + later as Cost * self.cheapest > spare {
+            let is_too_dear = family.cost + later as Cost * self.cheapest > spare;
+            if at >= family.steps.end || is_too_dear || family.stake < self.least_stake() {
                 continue;
             }
             self.layers[depth + 1].family = index;
@@ -151,7 +162,7 @@ impl<'a, 'r, L: Lane> Sieve<'a, 'r, L> {
             if !std::mem::replace(&mut summed, true) {
                 self.sum_cells(depth)?;
             }
-            let lanes = self.affordable(spare - family.cost);
+            let lanes = self.open_lanes(spare - family.cost);
             self.sweep(depth, Open { lanes, before: batch.end - 1, width: self.margins.channels }, None)?;
         }
         Ok(())
@@ -172,6 +183,9 @@ impl<'a, 'r, L: Lane> Sieve<'a, 'r, L> {
         let mut lacking = 0;
         for at in family.steps.start..family.steps.end.min(open.before) {
             let step = &catalog.steps[at];
+            if step.stake < self.least_stake() && !family.ordered {
+                break;
+            }
             if step.fresh {
                 reset(side, whole.len());
             }
@@ -184,7 +198,7 @@ impl<'a, 'r, L: Lane> Sieve<'a, 'r, L> {
                 self.runner.spend(family.cells_in(&step.levels).len() * 2)?;
             }
             lacking = if step.fresh { 0 } else { lacking - step.spread };
-            if lacking > 0 {
+            if lacking > 0 || step.stake < self.least_stake() {
                 continue;
             }
             self.runner.spend(4 * whole.len())?;
@@ -247,19 +261,24 @@ impl<'a, 'r, L: Lane> Sieve<'a, 'r, L> {
         (each(lanes).filter(|&lane| gains.0[lane].to_i64() >= needed).map(|lane| 1 << lane).sum(), 0)
     }
 
-    /// The lanes that cost at most `spare`. In the empty batch, the total stands for the prefix alone.
-    fn affordable(&self, spare: Cost) -> Mask {
-        if self.lane_costs.is_empty() {
+    /// A predicate with a lower stake is in no model within the limit.
+    #[inline]
+    fn least_stake(&self) -> Score {
+        self.cheaper_loss - self.runner.limit()
+    }
+
+    /// The lanes that cost at most `spare` and have enough at stake. In the empty batch, the total stands for
+    /// the prefix alone.
+    fn open_lanes(&self, spare: Cost) -> Mask {
+        if self.lanes.is_empty() {
             return 1 << TOTAL;
         }
-        if spare >= self.dearest {
-            return (1 << self.lane_costs.len()) - 1;
+        let least_stake = self.least_stake();
+        if spare >= self.worst_lane.0 && least_stake <= self.worst_lane.1 {
+            return (1 << self.lanes.len()) - 1;
         }
-
-        self.lane_costs
-            .iter()
-            .enumerate()
-            .fold(0, |mask, (lane, &cost)| mask | Mask::from(cost <= spare) << lane)
+        let is_open = self.lanes.iter().map(|&(cost, stake)| cost <= spare && stake >= least_stake);
+        is_open.rev().fold(0, |mask, is_open| mask << 1 | Mask::from(is_open))
     }
 }
 
