@@ -3,6 +3,7 @@
 //! A pass scores a spread of thresholds. A stump's loss on one side only rises as that side gains
 //! cells, and falls by at most the weight of the cells that it loses. So the nearest scored
 //! thresholds bound those between, and only the ones that could still win go to the next pass.
+//! The whole set bounds each category in the same way, which dismisses the rare ones.
 
 use std::ops::Range;
 
@@ -28,9 +29,11 @@ pub(in super::super) fn by_sorting<M: Measure>(
     let mut refiner = Refiner { search, margins, weight, ceiling, twigs };
     if ceiling.reach() >= 2 && twigs.0[0].loss > 0 {
         let mut sorted = Sorted::new(search.measure, search.questions.problem, members, search.budget)?;
-        for feature in 0..margins.of_features.len() {
-            refiner.refine(&mut sorted, feature)?;
-        }
+        let features = search.questions.problem.features();
+        let (ordered, others): (Vec<_>, Vec<_>) =
+            (0..features.len()).partition(|&feature| features[feature].kind == FeatureKind::Ordered);
+        ordered.into_iter().try_for_each(|feature| refiner.refine(&mut sorted, feature))?;
+        others.into_iter().try_for_each(|feature| refiner.sift(&mut sorted, feature))?;
     }
     Ok(refiner.twigs)
 }
@@ -59,16 +62,35 @@ struct Refiner<'a, M: Measure> {
 }
 
 impl<M: Measure> Refiner<'_, M> {
-    fn refine(&mut self, sorted: &mut Sorted<M>, feature: usize) -> Result<(), Stopped> {
-        let is_ordered = self.search.questions.problem.features()[feature].kind == FeatureKind::Ordered;
-        let is_bounded = is_ordered && self.search.measure.bounds() >= Bounds::Monotone;
-        // At either end of the range, one side is the whole set.
+    /// All candidates of a feature. At either end of the range, one side is the whole set.
+    fn whole_range(&self, feature: usize) -> Gap {
         let whole = self.twigs.0[0].loss;
-        let mut gaps = vec![Gap {
+        Gap {
             positions: self.margins.of_features[feature].clone(),
             low: Scored { holding_weight: self.weight, stumps: [0, whole] },
             high: Scored { holding_weight: 0, stumps: [whole, 0] },
-        }];
+        }
+    }
+
+    /// Tries the categories of a feature that could still win.
+    fn sift(&mut self, sorted: &mut Sorted<M>, feature: usize) -> Result<(), Stopped> {
+        let range = self.whole_range(feature);
+        let mut rest = range.positions.clone();
+        loop {
+            let open = rest.by_ref().filter(|&position| self.could_win(&range, position, position));
+            let picked: Vec<_> = open.take(LANES).collect();
+            if picked.is_empty() {
+                return Ok(());
+            }
+            sorted.set_root(feature);
+            self.score(sorted, feature, &picked)?;
+        }
+    }
+
+    /// Tries the thresholds of a feature that could still win.
+    fn refine(&mut self, sorted: &mut Sorted<M>, feature: usize) -> Result<(), Stopped> {
+        let is_bounded = self.search.measure.bounds() >= Bounds::Monotone;
+        let mut gaps = vec![self.whole_range(feature)];
         loop {
             if is_bounded {
                 gaps.iter_mut().for_each(|gap| self.trim(gap));
