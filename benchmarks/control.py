@@ -22,13 +22,6 @@ CASES = [
 BASELINE = 0
 
 
-def build() -> Path:
-    """The program that holds the three simulators, the search and the baseline."""
-    command = ["cargo", "bench", "-q", "-p", "paretree-control", "--bench", "steps", "--no-run"]
-    lines = subprocess.check_output([*command, "--message-format=json"], cwd=harness.ROOT).splitlines()
-    return Path(next(item["executable"] for item in map(json.loads, lines) if item.get("executable")))
-
-
 def median_run(*words: object) -> dict[str, Any]:
     runs: list[dict[str, Any]] = []
     while harness.keep_repeating([run["seconds"] for run in runs]):
@@ -71,7 +64,7 @@ def main() -> None:
     parser.add_argument("--patience", type=int, default=4, help="the seconds that the baseline gets")
     parser.add_argument("--program", type=Path, help="control/benches/steps, if it is built already")
     options = parser.parse_args()
-    in_process(options.program or build(), options.only, options.patience)
+    in_process(options.program or harness.bench_program("paretree-control", "steps"), options.only, options.patience)
     through_a_pipe(options.binary, options.only)
 
 

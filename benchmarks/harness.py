@@ -51,6 +51,13 @@ def process(command: Sequence[object]) -> tuple[float, float]:
     return seconds, usage.ru_maxrss / 1024
 
 
+def bench_program(package: str, name: str) -> Path:
+    """Builds one of the workspace's bench targets."""
+    command = ["cargo", "bench", "-q", "-p", package, "--bench", name, "--no-run", "--message-format=json"]
+    messages = map(json.loads, subprocess.check_output(command, cwd=ROOT).splitlines())
+    return Path(next(item["executable"] for item in messages if item.get("target", {}).get("name") == name))
+
+
 def paretree(binary: Path, *arguments: object) -> Run:
     """Runs a subcommand that writes a report. The time includes all that `--out` writes."""
     with tempfile.TemporaryDirectory() as folder:
