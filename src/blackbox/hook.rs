@@ -6,9 +6,9 @@ use std::sync::{Arc, Mutex};
 use paretree_model::{Budget, lock};
 
 use super::answers::read_lines;
-use super::process::{Output, Program};
 use super::vetting::vet;
-use super::{Batch, BlackBox, digest, read_answers};
+use super::{Batch, BlackBox, read_answers};
+use crate::process::{Output, Program};
 use crate::spec::sampling::{CommandLine, SamplingOptions};
 use crate::{Error, Result};
 
@@ -65,6 +65,6 @@ impl BlackBox for Hook {
     }
 
     fn fingerprint(&self) -> Option<String> {
-        Some(hex::encode(digest(&self.program.words)))
+        Some(self.program.fingerprint())
     }
 }

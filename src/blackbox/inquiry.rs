@@ -10,7 +10,7 @@ use statrs::distribution::{DiscreteCDF, Hypergeometric};
 use statrs::function::factorial::ln_factorial;
 
 use super::alignment::{Answer, Halt, Probe};
-use super::random;
+use crate::digest::random;
 use crate::table::quoted;
 
 /// Which of two inputs comes at each place. Shifted or reversed, it differs from itself in half the places.

@@ -8,7 +8,7 @@ mod distribution;
 mod hook;
 mod inquiry;
 mod pace;
-pub(crate) mod process;
+
 mod sampler;
 mod sheet;
 mod source;
@@ -25,7 +25,7 @@ pub use hook::Hook;
 use paretree_model::Budget;
 pub(crate) use sheet::Sheet;
 pub use source::Extension;
-pub(crate) use source::{Drawn, Source, Stream, digest, random};
+pub(crate) use source::{Drawn, Source, Stream};
 pub(crate) use store::{Identity, Opening, Store};
 
 use crate::table::Table;

@@ -6,8 +6,8 @@ use itertools::Itertools;
 use paretree_model::Budget;
 use rustc_hash::FxHashSet;
 
-use super::digest;
-use super::process::Program;
+use crate::digest::digest;
+use crate::process::Program;
 use crate::spec::sampling::{CommandLine, SamplingOptions};
 use crate::table::{self, Reading, Table};
 use crate::{Error, Result, limits};
@@ -33,8 +33,8 @@ impl Sampler {
         Ok(Self { program, retries: options.retries(), reading, beginnings: FxHashSet::default() })
     }
 
-    pub fn words(&self) -> &[String] {
-        &self.program.words
+    pub fn fingerprint(&self) -> String {
+        self.program.fingerprint()
     }
 
     /// Calls it once. The first call settles the type of each column.

@@ -9,12 +9,12 @@ use itertools::Itertools;
 use paretree_model::Budget;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use super::distribution::Distribution;
 use super::sampler::Sampler;
 use super::{Batch, Record};
+use crate::digest::digest;
 use crate::spec::sampling::SamplingOptions;
 use crate::table::{Column, Reading, Table, quoted};
 use crate::{Error, Result};
@@ -92,7 +92,7 @@ impl<'a> Source<'a> {
             }
             Self::Extended(source, _) => return source.fingerprint(options),
             Self::Columns(_) => digest(&options.input),
-            Self::Sampler(sampler) => digest(&sampler.words()),
+            Self::Sampler(sampler) => return sampler.fingerprint(),
         })
     }
 
@@ -166,14 +166,4 @@ impl From<Table> for Drawn<'_> {
     fn from(table: Table) -> Self {
         Self { rows: (0..table.rows).collect(), table, pool: None }
     }
-}
-
-/// A generator for one purpose, whose numbers are the same on every machine.
-pub(crate) fn random(seed: u64, purpose: &str) -> ChaCha8Rng {
-    ChaCha8Rng::from_seed(digest(&(seed, purpose)))
-}
-
-/// The SHA-256 of a value's JSON.
-pub(crate) fn digest(value: &impl Serialize) -> [u8; 32] {
-    Sha256::digest(serde_json::to_vec(value).expect("plain data can be written as JSON")).into()
 }

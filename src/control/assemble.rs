@@ -8,7 +8,7 @@ use paretree_model::{self as model, Class, Front, Limits, Model};
 
 use super::replay::Replay;
 use super::{Action, Config, Goal, Spec};
-use crate::blackbox::digest;
+use crate::digest::digest;
 use crate::pac::Claims;
 use crate::report::{
     CONTROL_FORMAT, ClassFront, Leaf, Loss, Measure, Performance, Point, Report, Role, Run, Scoring, System,

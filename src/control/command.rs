@@ -6,9 +6,7 @@ use paretree_model::{Budget, lock};
 use serde_json::Value;
 
 use super::{Batch, Config, Simulator, Status, record_answers};
-use crate::blackbox::digest;
-use crate::blackbox::process::Program;
-use crate::blackbox::process::dialogue::Dialogue;
+use crate::process::{Dialogue, Program};
 use crate::spec::Scalar;
 use crate::table::quoted;
 use crate::{Error, Result};
@@ -61,7 +59,7 @@ impl Simulator for Command {
     }
 
     fn fingerprint(&self) -> Option<String> {
-        Some(hex::encode(digest(&self.program.words)))
+        Some(self.program.fingerprint())
     }
 }
 

@@ -5,7 +5,7 @@ use rand::seq::SliceRandom;
 
 use super::solver::Solver;
 use super::{Context, Event, Outcome, Sizing, claims, record};
-use crate::blackbox::random;
+use crate::digest::random;
 use crate::pac::{Goal, Guarantee, IntervalSource, Plan, Universe};
 use crate::predicate::Vocabulary;
 use crate::table::{self, Samples, Texts};

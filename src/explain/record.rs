@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::Round;
 use crate::Result;
-use crate::blackbox::digest;
+use crate::digest::digest;
 use crate::report::{Findings, Report, Run, write_folder};
 use crate::spec::Config;
 use crate::table::{Samples, Values};

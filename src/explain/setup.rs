@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use super::{Context, Event, claims};
-use crate::blackbox::{BlackBox, Extension, Identity, Opening, Source, Store, Stream, digest};
+use crate::blackbox::{BlackBox, Extension, Identity, Opening, Source, Store, Stream};
+use crate::digest::digest;
 use crate::pac::{Bound, Goal, Plan, Universe};
 use crate::predicate::{Cuts, Vocabulary};
 use crate::spec::sampling::Sampling;

@@ -14,7 +14,7 @@ use paretree_model::{Budget, Front, Part, PartFront, Problem, lock};
 use serde::{Deserialize, Serialize};
 
 use super::to_json;
-use crate::blackbox::digest;
+use crate::digest::digest;
 use crate::explain::{Job, Outcome};
 use crate::spec::{Config, OutputOptions, Spec};
 use crate::{Error, Result};

@@ -1,7 +1,7 @@
 //! What the terminal shows of an evaluation.
 
 use super::figures::{Count, Percent, counted, interval};
-use super::text::{headed, paragraph, table};
+use super::typeset::{headed, paragraph, table};
 use super::{Style, put};
 use crate::report::{Evaluation, Role, Score};
 

@@ -19,6 +19,7 @@ mod png;
 mod rules_picture;
 mod scope;
 mod text;
+mod typeset;
 mod words;
 
 pub use control::trajectory_plot;
@@ -31,7 +32,7 @@ pub use page::page;
 pub use picture::picture;
 pub use plot::plot;
 pub use png::png;
-pub use text::Style;
+pub use typeset::Style;
 pub use words::Words;
 
 pub(crate) use control::Controllers;

@@ -1,54 +1,18 @@
 //! What the terminal shows.
 
-use std::io::IsTerminal;
-
 use itertools::Itertools;
-use unicode_width::UnicodeWidthStr;
 
 use super::figures::{Count, Percent, counted, interval, significant};
 use super::measure::{figures, glossary, meaning};
-use super::{Words, model_text, put, terminal};
+use super::typeset::{headed, paragraph, table};
+use super::{Style, Words, model_text, put, terminal};
 use crate::pac::Claims;
 use crate::report::{ClassFront, Point, RECOMMENDATION_RULE, Report, Role};
 use crate::smallest::Minimum;
 
-const PARAGRAPH_WIDTH: usize = 100;
 const MOST_FAIR_ROWS: usize = 15;
 /// A limit on correctness above this is not worth a sentence.
 const NEARLY_ALL: f64 = 0.9999;
-
-/// Whether text may use a terminal's bold and dim.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Style {
-    /// No escape sequences.
-    Plain,
-    /// Bold and dim.
-    Ansi,
-}
-
-impl Style {
-    /// Plain, unless standard output is a terminal and `NO_COLOR` is not set.
-    pub fn for_stdout() -> Self {
-        let refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
-            || std::env::var_os("TERM").is_some_and(|term| term == "dumb");
-        if std::io::stdout().is_terminal() && !refused { Self::Ansi } else { Self::Plain }
-    }
-
-    pub(super) fn bold(self, text: &str) -> String {
-        self.paint(1, text)
-    }
-
-    pub(super) fn dim(self, text: &str) -> String {
-        self.paint(2, text)
-    }
-
-    fn paint(self, code: u8, text: &str) -> String {
-        match self {
-            Self::Plain => text.to_owned(),
-            Self::Ansi => format!("\x1b[{code}m{text}\x1b[0m"),
-        }
-    }
-}
 
 /// The table of each front, the recommended model in full (or all models), and the guarantee.
 pub fn summary(report: &Report, style: Style, all_models: bool) -> String {
@@ -178,16 +142,6 @@ pub fn point_text(report: &Report, front: &ClassFront, point: &Point, style: Sty
     std::mem::take(out)
 }
 
-/// A header, then the figures of each row.
-pub(super) fn headed(rows: Vec<Vec<(&str, String)>>) -> Vec<Vec<String>> {
-    let header = rows.first().into_iter().flatten().map(|(heading, _)| (*heading).to_owned()).collect_vec();
-    let width = header.len();
-    let rows = rows.into_iter().map(|row| {
-        row.into_iter().map(|cell| cell.1).pad_using(width, |_| String::new()).take(width).collect()
-    });
-    [header].into_iter().chain(rows).collect()
-}
-
 /// What correctness and the further figures mean, unless the measure is plain accuracy.
 pub(crate) fn measure_note(report: &Report) -> Option<String> {
     report.scoring.as_ref()?;
@@ -271,26 +225,5 @@ fn claims(out: &mut String, claims: &Claims) {
     paragraph(out, &claim(claims));
     if let Some(basis) = &claims.intervals {
         paragraph(out, &basis.sentence());
-    }
-}
-
-/// Columns are set flush right, but for the last.
-pub(super) fn table(rows: &[Vec<String>], style: Style) -> String {
-    let widths =
-        (0..rows[0].len() - 1).map(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0));
-    let widths = widths.chain([0]).collect_vec();
-    let line = |row: &Vec<String>| {
-        row.iter().zip(&widths).map(|(cell, &width)| format!("{cell:>width$}")).join("  ")
-    };
-    [style.dim(&line(&rows[0]))]
-        .into_iter()
-        .chain(rows[1..].iter().map(line))
-        .map(|line| line + "\n")
-        .collect()
-}
-
-pub(super) fn paragraph(out: &mut String, text: &str) {
-    for line in super::font::wrap(&terminal(text), PARAGRAPH_WIDTH as f32, |_| 1.0) {
-        put!(out, "{line}\n");
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Controllers, RECOMMENDATION_RULE};
 use crate::render::figures::counted;
-use crate::render::text::{paragraph, table};
+use crate::render::typeset::{paragraph, table};
 use crate::render::{Style, Words, model_text, put, terminal};
 use crate::report::Point;
 

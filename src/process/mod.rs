@@ -1,6 +1,6 @@
-//! Runs a user's program once, feeding and reading its pipes together so that none of them blocks.
+//! Runs a user's program, once or as a [`Dialogue`]. Its pipes are fed and read together, so none blocks.
 
-pub(crate) mod dialogue;
+mod dialogue;
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::{AsRawFd, RawFd};
@@ -12,6 +12,8 @@ use std::time::{Duration, Instant};
 use itertools::Itertools;
 use paretree_model::Budget;
 
+pub(crate) use self::dialogue::Dialogue;
+use crate::digest::digest;
 use crate::render::terminal;
 use crate::{Error, Result};
 
@@ -54,9 +56,7 @@ impl Program {
         let mut group = self.start(more_words)?;
         let mut output = Output::default();
         let ending = exchange(&mut group.0, input, &mut output, most_bytes, &budget.within(self.timeout));
-        let cause = match ending
-            .map_err(|error| Error::System(format!("cannot talk to {}: {error}", self.role)))?
-        {
+        let cause = match ending.map_err(|error| self.broken(&error))? {
             Ending::Exited(status) if status.success() => return Ok(output),
             Ending::Exited(status) => format!("failed ({status})"),
             Ending::TimedOut => format!(
@@ -78,6 +78,15 @@ impl Program {
         let shown = lines.map(|line| format!("\n  {}", terminal(line))).join("");
         let heading = if shown.is_empty() { "" } else { "\nIts standard error ends:" };
         Error::BlackBox(format!("{} {cause}{heading}{shown}", self.role))
+    }
+
+    /// What stands for its words in reports and saved answers.
+    pub fn fingerprint(&self) -> String {
+        hex::encode(digest(&self.words))
+    }
+
+    fn broken(&self, error: &io::Error) -> Error {
+        Error::System(format!("cannot talk to {}: {error}", self.role))
     }
 
     fn start(&self, more_words: &[String]) -> Result<Group> {

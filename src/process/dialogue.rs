@@ -29,13 +29,13 @@ impl Dialogue {
     pub fn start(program: &Program) -> Result<Self> {
         let dialogue =
             Self { group: program.start(&[])?, program: program.clone(), output: Output::default() };
-        unblock(&dialogue.group.0).map_err(|error| dialogue.broken(&error))?;
+        unblock(&dialogue.group.0).map_err(|error| program.broken(&error))?;
         Ok(dialogue)
     }
 
     /// Sends a line, and gives the answer, of at most `most_bytes`. After an error the dialogue is of no use.
     pub fn ask(&mut self, line: &[u8], most_bytes: usize, budget: &Budget) -> Result<&[u8]> {
-        match self.exchange(line, most_bytes, budget).map_err(|error| self.broken(&error))? {
+        match self.exchange(line, most_bytes, budget).map_err(|error| self.program.broken(&error))? {
             Turn::Answered => Ok(&self.output.stdout),
             Turn::Interrupted => Err(Error::Interrupted("interrupted".into())),
             Turn::Failed(cause) => Err(self.failure(&cause)),
@@ -55,10 +55,6 @@ impl Dialogue {
             std::thread::sleep(Duration::from_micros(500));
             dialogues.retain_mut(|dialogue| matches!(dialogue.group.0.try_wait(), Ok(None)));
         }
-    }
-
-    fn broken(&self, error: &io::Error) -> Error {
-        Error::System(format!("cannot talk to {}: {error}", self.program.role))
     }
 
     fn exchange(&mut self, mut line: &[u8], most_bytes: usize, budget: &Budget) -> io::Result<Turn> {
