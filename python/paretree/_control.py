@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from . import _native, _options
+from ._explain import raise_if_cut_short
 from ._front import Front
 from ._labels import Labels
 from ._types import Types
@@ -59,10 +60,7 @@ def control(
     labels = Labels(dict(zip(fields["labels"], answers, strict=True)))
     types = Types(labels, fields["control"]["columns"], {}, set())
     front = Front(types.record(report), types)
-    if raised is not None:
-        vars(raised)["front"] = front
-        raised.add_note("The front so far is this exception's attribute `front`.")
-        raise raised
+    raise_if_cut_short(front, raised, "front")
     return front
 
 

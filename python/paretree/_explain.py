@@ -134,13 +134,17 @@ class Run:
 
     def deliver(self, result: _Result, raised: BaseException | None, name: str) -> _Result:
         """Gives the result, or raises what cut the run short, with the result as its attribute `name`."""
-        if raised is not None:
-            vars(raised)[name] = result
-            raised.add_note(f"The {name} so far is this exception's attribute `{name}`.")
-            raise raised
+        raise_if_cut_short(result, raised, name)
         for warning in self.host.warnings:
             warnings.warn(warning, stacklevel=3)
         return result
+
+
+def raise_if_cut_short(result: object, raised: BaseException | None, name: str) -> None:
+    if raised is not None:
+        vars(raised)[name] = result
+        raised.add_note(f"The {name} so far is this exception's attribute `{name}`.")
+        raise raised
 
 
 def _cluster(client: Any, parts: int | None) -> "Cluster | None":

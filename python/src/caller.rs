@@ -8,11 +8,15 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use paretree::{Error, Result};
+use pyo3::exceptions::PyBaseException;
 use pyo3::prelude::*;
 
 const SIGNAL_PERIOD: Duration = Duration::from_millis(30);
 
 type Errand = Box<dyn FnOnce(Python) + Send>;
+
+/// A result, and the exception if one cut the run short.
+pub type Ended<T> = (T, Option<Py<PyBaseException>>);
 
 /// A job's way back to Python.
 pub struct Caller<'a> {
@@ -60,6 +64,18 @@ pub fn serve<T: Send>(
     });
     let exception = ending.exception.into_inner().unwrap_or_else(PoisonError::into_inner);
     Ok((result.expect("the scope waits for the work"), exception))
+}
+
+/// Like [`serve`], but work that has no result raises what ended it.
+pub fn serve_to_end<T: Send>(
+    py: Python,
+    threads: Option<usize>,
+    work: impl FnOnce(&Caller) -> Result<T> + Send,
+) -> PyResult<Ended<T>> {
+    match serve(py, threads, work)? {
+        (Ok(result), raised) => Ok((result, raised.map(|raised| raised.into_value(py)))),
+        (Err(error), raised) => Err(raised.unwrap_or_else(|| crate::exception(error))),
+    }
 }
 
 impl Caller<'_> {

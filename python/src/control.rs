@@ -6,17 +6,16 @@ use std::sync::Arc;
 use paretree::control::{Batch, Config, Job, Simulator, Spec, Status, record_answers};
 use paretree::model::Budget;
 use paretree::{Error, Result};
-use pyo3::exceptions::PyBaseException;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use crate::caller::{Caller, serve};
+use crate::caller::{Caller, Ended, serve_to_end};
 use crate::exception;
 use crate::report::Report;
 
 /// Checked options.
 #[pyclass(frozen, module = "paretree._native")]
-struct Control(Config);
+pub struct Control(Config);
 
 /// A function from lists of states and of the positions of actions to a list of answers.
 struct Function<'a> {
@@ -38,8 +37,7 @@ impl Control {
         serde_json::json!(self.0.spec()).to_string()
     }
 
-    /// Gives the report, and the exception if one cut the run short. Without a report it raises that.
-    fn run(&self, py: Python, answer: Option<Py<PyAny>>) -> PyResult<(Report, Option<Py<PyBaseException>>)> {
+    fn run(&self, py: Python, answer: Option<Py<PyAny>>) -> PyResult<Ended<Report>> {
         let work = |caller: &Caller| {
             let job = Job::new(&self.0).stop_flag(caller.stop_flag());
             match answer {
@@ -47,10 +45,8 @@ impl Control {
                 None => job.control(),
             }
         };
-        match serve(py, self.0.spec().threads, work)? {
-            (Ok(outcome), raised) => Ok((Report(outcome.report), raised.map(|raised| raised.into_value(py)))),
-            (Err(error), raised) => Err(raised.unwrap_or_else(|| exception(error))),
-        }
+        serve_to_end(py, self.0.spec().threads, work)
+            .map(|(outcome, raised)| (Report(outcome.report), raised))
     }
 }
 
@@ -74,8 +70,4 @@ impl Simulator for Function<'_> {
         let recorded = answers.and_then(|answers| record_answers(batch, &answers));
         recorded.map_err(|cause| Error::BlackBox(format!("the simulator {cause}")))
     }
-}
-
-pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
-    module.add_class::<Control>()
 }

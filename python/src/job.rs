@@ -10,11 +10,10 @@ use paretree::smallest::{Aim, By};
 use paretree::spec::Config;
 use paretree::table::{self, Column, Reading, Samples, Table, Texts};
 use paretree::{Error, Result};
-use pyo3::exceptions::PyBaseException;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use crate::caller::{Caller, serve};
+use crate::caller::{Caller, Ended, serve_to_end};
 use crate::cluster::Dask;
 use crate::columns::{self, Imported};
 use crate::exception;
@@ -22,9 +21,6 @@ use crate::report::Report;
 
 /// The host, the table and the labels.
 type Inputs<'py> = (Bound<'py, PyAny>, Option<Bound<'py, PyAny>>, Option<Bound<'py, PyAny>>);
-/// A result, and the exception if one cut the run short. Without a result, that is raised.
-type Ended<T> = (T, Option<Py<PyBaseException>>);
-
 /// Checked options.
 #[pyclass(frozen, module = "paretree._native")]
 pub struct Job {
@@ -95,10 +91,7 @@ impl Job {
         let object = Arc::new(host.unbind());
         let work =
             |caller: &Caller| Host { object, caller, job: self, has_model, derives }.run(table, labels, task);
-        match serve(py, config.threads, work)? {
-            (Ok(result), raised) => Ok((result, raised.map(|raised| raised.into_value(py)))),
-            (Err(error), raised) => Err(raised.unwrap_or_else(|| exception(error))),
-        }
+        serve_to_end(py, config.threads, work)
     }
 }
 

@@ -38,7 +38,7 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<cluster::Stop>()?;
     module.add_class::<cluster::Task>()?;
     module.add_class::<job::Job>()?;
-    control::register(module)?;
+    module.add_class::<control::Control>()?;
     module.add_class::<report::Report>()
 }
 

@@ -59,7 +59,7 @@ impl Data<'_> {
             file::cells(&merged, &measured.cells) == certificate.cells,
             "the samples of {name} do not give the certificate's cells"
         );
-        let models = report.fronts().flat_map(|front| &front.points).map(|point| &point.model);
+        let models = report.points().map(|point| &point.model);
         let met = Branches::new(&report.predicates, models, &samples.inputs)?;
         require!(
             met.missing().map(|(id, _)| id).eq(report.meet_missing.iter().copied())

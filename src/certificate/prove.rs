@@ -18,6 +18,7 @@ use super::file::{self, Certificate, MANIFEST};
 use super::formula::Cnf;
 use super::{Basis, FOLDER, FORMAT, Step, Steps, drat};
 use crate::explain::{Event, Observer, Outcome, Round, Solved};
+use crate::report::json_lines;
 use crate::spec::Config;
 use crate::{Error, Result};
 
@@ -106,13 +107,9 @@ fn describe(round: &Round, steps: &Steps) -> Result<Option<Certificate>> {
         features: round.vocabulary.ladders().to_vec(),
         cells: file::cells(&round.vocabulary.merge(&round.samples)?, &first.problem.cells),
     };
-    let fits =
-        certificate.weight() <= file::MAX_TOTAL && text(&certificate).len() as u64 <= file::MAX_BYTES / 2;
+    let fits = certificate.weight() <= file::MAX_TOTAL
+        && json_lines(&certificate).len() as u64 <= file::MAX_BYTES / 2;
     Ok(fits.then_some(certificate))
-}
-
-fn text(certificate: &Certificate) -> String {
-    crate::report::json_lines(certificate)
 }
 
 fn prove(problem: &Problem, step: &Step, stage: &Path, budget: &Budget) -> Result<Basis> {
@@ -179,7 +176,7 @@ fn refute(cnf: &Cnf, path: &Path, proof: &File, budget: &Budget) -> Result<bool,
 
 /// Files with other names than a certificate's are left alone.
 fn publish(certificate: &Certificate, stage: &Path, folder: &Path) -> io::Result<()> {
-    fs::write(stage.join(MANIFEST), text(certificate))?;
+    fs::write(stage.join(MANIFEST), json_lines(certificate))?;
     fs::create_dir_all(folder)?;
     let mut earlier: Vec<_> = fs::read_dir(folder)?.flatten().map(|entry| entry.file_name()).collect();
     earlier.retain(|name| name.to_str().is_some_and(|name| name == MANIFEST || is_of_step(name)));

@@ -18,9 +18,8 @@ use super::formula::Cnf;
 use super::verdict::{Checked, rejected, require};
 use super::{Basis, FOLDER, Failure, Step, Verification, drat, views};
 use crate::Error;
-use crate::report::Report;
+use crate::report::{REPORT, Report};
 
-const REPORT: &str = "report.json";
 /// The scope names at most so many columns.
 const SHOWN_COLUMNS: usize = 30;
 

@@ -6,10 +6,9 @@ use std::path::PathBuf;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use paretree_model::Front;
 
-use super::{Printer, interrupt};
+use super::{Printer, front_so_far, interrupt};
+use crate::Result;
 use crate::control::{Config, Job, Outcome, Spec};
-use crate::render::{Style, summary};
-use crate::{Error, Result};
 
 #[derive(Debug, clap::Args)]
 pub struct Control {
@@ -24,20 +23,8 @@ impl Control {
     pub(super) fn run(self, printer: &mut Printer) -> Result<()> {
         let config = Config::load(Some(&self.source), &self.flags)?;
         let (Outcome { report, interrupted }, spec) = (search(&config, printer.quiet)?, config.spec());
-        let text = if printer.json {
-            report.to_json()
-        } else {
-            summary(&report, Style::for_stdout(), spec.show_all)
-        };
-        let printed = printer.print(text);
-        if let Some(folder) = spec.out.as_deref().filter(|_| printed.is_ok()) {
-            printer.note(&format!("Open {} for the whole report.", folder.join("report.html").display()));
-        }
-        if interrupted {
-            Err(Error::Interrupted("interrupted: this is the front so far".into()))
-        } else {
-            printed
-        }
+        let printed = printer.print_front(&report, spec.show_all, spec.out.as_deref());
+        if interrupted { Err(front_so_far()) } else { printed }
     }
 }
 

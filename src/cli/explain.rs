@@ -1,15 +1,14 @@
 //! `paretree explain` and `paretree encode`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use paretree_encodings::{WcnfError, write_wcnf};
 use paretree_model::Part;
 
 use super::progress::Progress;
-use super::{Connect, Printer, help, interrupt, merge, stdout_error};
+use super::{Connect, Printer, front_so_far, help, interrupt, merge, stdout_error};
 use crate::explain::{Job, Outcome};
 use crate::parts::use_every_thread;
-use crate::render::{Style, summary};
 use crate::spec::{Config, Spec};
 use crate::{Error, Result};
 
@@ -80,23 +79,11 @@ pub(super) fn present(outcome: Outcome, config: &Config, printer: &mut Printer) 
     // Freeing millions of rows takes time, and the process is about to end.
     let outcome = std::mem::ManuallyDrop::new(outcome);
     let report = &outcome.report;
-    let text = if printer.json {
-        report.to_json()
-    } else {
-        summary(report, Style::for_stdout(), config.output.show_all)
-    };
-    let printed = printer.print(text);
-    if let Some(folder) = config.output.out.as_deref().filter(|_| printed.is_ok()) {
-        printer.note(&format!("Open {} for the whole report.", Path::join(folder, "report.html").display()));
-    }
+    let printed = printer.print_front(report, config.output.show_all, config.output.out.as_deref());
     if let Some((steps, out)) = outcome.certified.as_ref().zip(config.output.out.as_deref()) {
         super::verify::tell_steps(report, steps, out, printer);
     }
-    if outcome.interrupted {
-        Err(Error::Interrupted("interrupted: this is the front so far".into()))
-    } else {
-        printed
-    }
+    if outcome.interrupted { Err(front_so_far()) } else { printed }
 }
 
 impl Encode {

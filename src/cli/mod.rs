@@ -23,7 +23,8 @@ use clap::{CommandFactory, Parser};
 use itertools::Itertools;
 
 use crate::parts::Cluster;
-use crate::render::terminal;
+use crate::render::{Style, summary, terminal};
+use crate::report::Report;
 use crate::{Error, Result};
 
 const FAILED: u8 = 1;
@@ -159,6 +160,19 @@ impl Printer<'_> {
         self.out.write_all(content.as_ref()).and_then(|()| self.out.flush()).map_err(stdout_error)
     }
 
+    /// Prints a report, and says where its page is if it was written to `out`.
+    fn print_front(&mut self, report: &Report, all_models: bool, out: Option<&Path>) -> Result<()> {
+        self.print(if self.json {
+            report.to_json()
+        } else {
+            summary(report, Style::for_stdout(), all_models)
+        })?;
+        if let Some(folder) = out {
+            self.note(&format!("Open {} for the whole report.", folder.join("report.html").display()));
+        }
+        Ok(())
+    }
+
     fn note(&self, note: &str) {
         if !self.quiet {
             tell("", note);
@@ -169,6 +183,10 @@ impl Printer<'_> {
 /// Writes to standard error. If that is closed, the result still counts.
 fn tell(kind: &str, message: &str) {
     _ = io::stderr().write_all(format!("{kind}{}\n", message.lines().map(terminal).format("\n")).as_bytes());
+}
+
+fn front_so_far() -> Error {
+    Error::Interrupted("interrupted: this is the front so far".into())
 }
 
 fn stdout_error(error: io::Error) -> Error {

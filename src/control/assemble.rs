@@ -11,8 +11,7 @@ use super::{Action, Config, Goal, Spec};
 use crate::digest::digest;
 use crate::pac::Claims;
 use crate::report::{
-    CONTROL_FORMAT, ClassFront, Leaf, Loss, Measure, Performance, Point, Report, Role, Run, Scoring, System,
-    places,
+    CONTROL_FORMAT, ClassFront, Leaf, Measure, Performance, Point, Report, Run, Scoring, System, places,
 };
 
 /// Only so many starts, the worst, keep their states.
@@ -107,25 +106,12 @@ fn point(system: &System, model: Model<String>, replay: &Replay) -> Point {
         fit: None,
         member: None,
     };
+    let (cost, leaves) =
+        (model.size().into(), places(&model).into_iter().zip(&replay.leaves).map(leaf).collect());
     Point {
-        cost: model.size().into(),
-        size: model.size(),
         errors,
-        loss: loss.into(),
-        correctness: Loss::from(loss).correctness(system.worst_loss().into()),
-        explainability: 1.0,
-        optimal: false,
-        interval: None,
-        held_out: None,
-        held_out_disparity: None,
-        disparity: None,
-        mean_cost: None,
-        hybrid: None,
-        role: Role::Front,
-        leaves: places(&model).into_iter().zip(&replay.leaves).map(leaf).collect(),
-        confusion: Vec::new(),
-        examples: Vec::new(),
+        leaves,
         control: Some(Performance { steps: system.steps(loss), trajectories }),
-        model,
+        ..Point::new(model, cost, loss.into(), system.worst_loss().into())
     }
 }

@@ -26,7 +26,6 @@ pub(crate) fn report(
     let samples_hash = hash(&round.samples);
     let findings = Findings {
         samples: &round.samples,
-        repeats: None,
         label,
         predicate: &|id| round.vocabulary.predicate(id),
         fronts: round.solved.iter().map(|solved| (&solved.problem, &solved.front)).collect(),

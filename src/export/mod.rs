@@ -41,7 +41,9 @@ pub fn export(report: &Report, front: &ClassFront, point: &Point, format: Format
     let program = || program::Program::new(report, point);
     let controllers = render::Controllers::of(report);
     let text = match format {
-        Format::Csv if let Some(controllers) = controllers => return controller::csv(controllers, point),
+        Format::Csv if let Some(controllers) = controllers => {
+            return csv::file(&controller::leaves(controllers, point));
+        }
         Format::Markdown if let Some(controllers) = controllers => controller::markdown(controllers, point),
         Format::Python => python::module(&program()),
         Format::Rust => rust::module(&program()),

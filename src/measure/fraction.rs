@@ -4,6 +4,7 @@
 //! the first convergent of its continued fraction that is within the float's own rounding.
 
 use itertools::Itertools;
+use num_integer::gcd;
 use rustc_hash::FxHashMap;
 
 /// The most digits that are taken as a decimal, in the order in which the readings are tried. Every
@@ -25,17 +26,12 @@ pub(super) fn integers(numbers: &[f64], digits: usize) -> Option<Vec<u128>> {
 
 /// The least integers in the proportions of these fractions; `None` on overflow.
 pub(super) fn in_proportion(fractions: &[Fraction]) -> Option<Vec<u128>> {
-    let multiple = fractions
-        .iter()
-        .try_fold(1, |so_far, &(_, below)| below.checked_mul(so_far / divisor(so_far, below)))?;
+    let multiple =
+        fractions.iter().try_fold(1, |so_far, &(_, below)| below.checked_mul(so_far / gcd(so_far, below)))?;
     let scaled: Vec<_> =
         fractions.iter().map(|&(above, below)| above.checked_mul(multiple / below)).collect::<Option<_>>()?;
-    let common = scaled.iter().copied().fold(0, divisor).max(1);
+    let common = scaled.iter().copied().fold(0, gcd).max(1);
     Some(scaled.into_iter().map(|integer| integer / common).collect())
-}
-
-fn divisor(a: u128, b: u128) -> u128 {
-    if b == 0 { a } else { divisor(b, a % b) }
 }
 
 fn read(number: f64, most_digits: usize) -> Option<Fraction> {

@@ -1,5 +1,6 @@
 //! Scores a model on rows, straight from its measure's definition and with no help from an engine.
 
+use paretree_engines::measures::moments;
 use paretree_model::{Branch, Cost};
 use rustc_hash::FxHashMap;
 
@@ -63,7 +64,7 @@ impl Judge {
         };
         let whole = match &rule {
             Rule::Errors(prices) if measure == Measure::Accuracy => prices.whole(samples),
-            Rule::Squares(targets) => regression::spread(targets),
+            Rule::Squares(targets) => moments(targets).1,
             Rule::Deviance(times) => times.loss(|_| 1.0),
             _ => 1.0,
         };

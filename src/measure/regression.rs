@@ -15,6 +15,7 @@ const GRAIN: f64 = 1.0 / NORM;
 pub(super) struct Regressors {
     names: Vec<String>,
     pub columns: Vec<Vec<f64>>,
+    /// For each column, the sum of squares around its mean.
     spreads: Vec<f64>,
 }
 
@@ -30,7 +31,7 @@ impl Regressors {
         for column in table.columns.iter().filter(|column| is_offered(&column.name)) {
             let Values::Numbers(numbers) = &column.values else { continue };
             let values: Vec<_> = numbers.iter().collect();
-            let spread = spread(&values);
+            let (_, spread) = moments(&values);
             if spread.is_normal() {
                 regressors.names.push(column.name.clone());
                 regressors.columns.push(values);
@@ -42,7 +43,7 @@ impl Regressors {
 
     /// The fit of each leaf, and how far their loss may be from the engine's by its rounding and damping.
     pub fn fit(&self, targets: &[f64], leaves: &[Vec<usize>], table: &Table) -> Result<(Vec<Fit>, f64)> {
-        let (whole, mut fits) = (spread(targets), Vec::new());
+        let ((_, whole), mut fits) = (moments(targets), Vec::new());
         let mut slack = GRAIN * (targets.len() as f64).sqrt() * whole;
         let lines = Regression { cell_of_row: &[], targets, regressors: &self.columns }.fit(leaves);
         for (line, rows) in lines.into_iter().zip(leaves) {
@@ -65,11 +66,6 @@ impl Regressors {
         }
         Ok((fits, slack))
     }
-}
-
-/// The sum of squares around the mean.
-pub(super) fn spread(values: &[f64]) -> f64 {
-    moments(values).1
 }
 
 pub(super) fn loss(targets: &[f64], answers: &[f64]) -> f64 {

@@ -170,6 +170,7 @@ fn rounded_up(share: f64) -> f64 {
     (share * 100.0 * scale - 1e-9).ceil() / scale
 }
 
-fn confidence(delta: f64) -> String {
+/// 1 − δ as a percentage, rounded down.
+pub(crate) fn confidence(delta: f64) -> String {
     format!("{}%", ((1.0 - delta) * 1e10 + 1e-4).floor() / 1e8)
 }

@@ -11,6 +11,7 @@ mod plan;
 mod universe;
 
 pub use binomial::exact_interval;
+pub(crate) use claim::confidence;
 pub use claim::{Claims, Guarantee, GuaranteeKind, Interval, IntervalBasis, IntervalSource};
 pub use count::{Tests, ln_models};
 pub(crate) use evidence::{Evidence, Sighting};

@@ -94,9 +94,7 @@ pub fn survival_plot(point: &Point) -> Result<Option<String>> {
     let axes = Axes { across: 0.0..right, shares: 0.0..1.02, titles, unit: "", right_margin: KEY_WIDTH };
     let plot = axes.plot(|area, at| {
         for (row, (leaf, _, curve)) in (0..).zip(&curves) {
-            let (red, green, blue) =
-                super::palette::class_colour(Class::ALL[row as usize % Class::ALL.len()]);
-            let stroke = RGBColor(red, green, blue).stroke_width(2);
+            let stroke = colour(Class::ALL[row as usize % Class::ALL.len()]).stroke_width(2);
             let levels = [(0.0, 1.0)].into_iter().chain(curve.iter().copied());
             area.draw(&PathElement::new(staircase(levels, right, at), stroke))?;
             let (x, y) = (SIZE.0 as i32 - KEY_WIDTH + 8, 20 + row * KEY_ROW);

@@ -3,6 +3,7 @@
 use super::figures::{Count, Percent, counted, interval};
 use super::typeset::{headed, paragraph, table};
 use super::{Style, put};
+use crate::pac::confidence;
 use crate::report::{Evaluation, Role, Score};
 
 /// The scores of all models on new samples.
@@ -30,11 +31,11 @@ pub fn evaluation(evaluation: &Evaluation, style: Style) -> String {
     }));
     let out = &mut format!("{}\n", style.bold(&format!("On {}", counted(evaluation.samples, "new sample"))));
     put!(out, "{}\n", table(&rows, style));
-    let confidence = (((1.0 - evaluation.delta) * 1e10 + 1e-4).floor() / 1e8).to_string();
+    let confidence = confidence(evaluation.delta);
     paragraph(
         out,
         &format!(
-            "Each exact binomial interval holds its model's true correctness with {confidence}% confidence, if the rows are \
+            "Each exact binomial interval holds its model's true correctness with {confidence} confidence, if the rows are \
          independent draws that played no part in choosing the models. A model that is worse has met different inputs \
          or a changed black box, or was fitted too closely to the report's samples."
         ),

@@ -1,7 +1,6 @@
 //! Colours that colour-blind readers can tell apart (Okabe and Ito's). No meaning rests on colour alone.
 
 use itertools::Itertools;
-use paretree_model::Class;
 
 use crate::report::Report;
 
@@ -43,21 +42,11 @@ impl<'a> Palette<'a> {
         if report.labels.len() <= COLOURS.len() {
             return Self(report.labels.iter().map(String::as_str).collect());
         }
-        let leaves = report.fronts().flat_map(|front| &front.points).flat_map(|point| &point.leaves);
+        let leaves = report.points().flat_map(|point| &point.leaves);
         Self(leaves.map(|leaf| leaf.label.as_str()).unique().take(COLOURS.len()).collect())
     }
 
     pub fn colour(&self, label: &str) -> Colour {
         self.0.iter().position(|&known| known == label).map_or(GREY, |index| COLOURS[index])
-    }
-}
-
-/// The red, green and blue of a class's front.
-pub(super) fn class_colour(class: Class) -> (u8, u8, u8) {
-    match class {
-        Class::Tree => (0x00, 0x72, 0xb2),
-        Class::Diagram => (0xd5, 0x5e, 0x00),
-        Class::List => (0x00, 0x9e, 0x73),
-        Class::Set => (0xcc, 0x79, 0xa7),
     }
 }

@@ -11,7 +11,6 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::figures::{Percent, significant};
 use super::font::{self, Font};
-use super::palette::class_colour;
 use crate::report::{ClassFront, Report};
 use crate::{Error, Result};
 
@@ -72,8 +71,7 @@ fn draw_on(area: &Area, report: &Report) -> Drawn<Vec<Pixel>> {
         .x_label_area_size(44)
         .y_label_area_size(62)
         .build_cartesian_2d(costs.start / unit..right / unit, percents.clone())?;
-    let plain_costs =
-        report.fronts().flat_map(|front| &front.points).all(|point| point.cost == u64::from(point.size));
+    let plain_costs = report.points().all(|point| point.cost == u64::from(point.size));
     styled(&mut chart.configure_mesh())
         .disable_x_mesh()
         .x_labels((right as usize + 1).clamp(2, area.dim_in_pixel().0 as usize / 36))
@@ -136,7 +134,7 @@ fn draw_on(area: &Area, report: &Report) -> Drawn<Vec<Pixel>> {
 }
 
 fn ranges(report: &Report) -> (Range<f64>, Range<f64>) {
-    let points = || report.fronts().flat_map(|front| &front.points);
+    let points = || report.points();
     let open = report.fronts().filter(|front| !front.complete).filter_map(|front| front.lower_bounds.last());
     let dearest =
         points().map(|point| point.cost).chain(open.map(|bound| bound.0)).max().unwrap_or(0).max(1) as f64;
@@ -165,8 +163,12 @@ pub(super) fn staircase(
 }
 
 pub(super) fn colour(class: Class) -> RGBColor {
-    let (red, green, blue) = class_colour(class);
-    RGBColor(red, green, blue)
+    match class {
+        Class::Tree => RGBColor(0x00, 0x72, 0xb2),
+        Class::Diagram => RGBColor(0xd5, 0x5e, 0x00),
+        Class::List => RGBColor(0x00, 0x9e, 0x73),
+        Class::Set => RGBColor(0xcc, 0x79, 0xa7),
+    }
 }
 
 /// plotters writes a font 1.24 times smaller than it is asked for.

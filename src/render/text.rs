@@ -66,10 +66,7 @@ pub fn summary(report: &Report, style: Style, all_models: bool) -> String {
         put!(out, "{region}\n\n");
     }
     if all_models {
-        let others = report
-            .fronts()
-            .flat_map(|front| &front.points)
-            .filter(|&point| !std::ptr::eq(point, recommended));
+        let others = report.points().filter(|&point| !std::ptr::eq(point, recommended));
         others.for_each(|point| put!(out, "{}\n", titled(report, point, style)));
     }
     paragraph(out, &format!("* Recommended: {RECOMMENDATION_RULE}."));
@@ -188,7 +185,7 @@ fn points_table(report: &Report, front: &ClassFront, points: &[&Point]) -> Vec<V
     headed(points.iter().map(row).collect())
 }
 
-fn titled(report: &Report, point: &Point, style: Style) -> String {
+pub(super) fn titled(report: &Report, point: &Point, style: Style) -> String {
     let title = format!("{}: {}", Words::title(point), Words(report).score(point));
     format!("{}\n{}", style.bold(&title), model_text(report, point, style))
 }
@@ -207,7 +204,7 @@ pub(super) fn region(report: &Report) -> Option<String> {
     let max_loss = report.max_loss.filter(|_| report.smallest.is_none())?;
     let asked = report.run.options.get("min_correctness").and_then(|asked| asked.as_f64());
     let least = Percent::fine(asked.unwrap_or(report.correctness(max_loss)));
-    let is_reached = report.fronts().flat_map(|front| &front.points).any(|point| point.loss <= max_loss);
+    let is_reached = report.points().any(|point| point.loss <= max_loss);
     Some(match (is_reached, report.fronts().all(|front| front.complete)) {
         (true, _) => {
             format!("As asked, models below {least} correctness were not looked for, but for the constant.")

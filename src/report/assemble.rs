@@ -13,6 +13,7 @@ use super::{Choice, ClassFront, Examples, FORMAT, Fairness, Loss, Measure, Point
 use crate::measure::Task;
 use crate::pac::Claims;
 use crate::predicate::Predicate;
+use crate::spec::highest_cost;
 use crate::table::Samples;
 use crate::{Error, Result};
 
@@ -20,8 +21,6 @@ use crate::{Error, Result};
 pub struct Findings<'a> {
     /// The samples. An engine's [`Label`] is a position among the names of their labels.
     pub samples: &'a Samples,
-    /// How many samples each row stands for, if not one.
-    pub repeats: Option<&'a [u64]>,
     /// The name of the label's column.
     pub label: Option<String>,
     /// An engine's predicate in the user's terms. All the problems number their predicates alike.
@@ -56,7 +55,7 @@ impl Report {
         let measure = task.map_or(Measure::Accuracy, |task| task.measure);
         let scorer = Scorer {
             branches: Branches::new(&predicates, &models, &samples.inputs)?,
-            truth: (!measure.is_numeric()).then(|| Truth::new(&samples.labels, findings.repeats)),
+            truth: (!measure.is_numeric()).then(|| Truth::new(&samples.labels)),
             predicates: &predicates,
             samples,
             task,
@@ -88,7 +87,7 @@ impl Report {
             format: if has_ensembles { ENSEMBLE_FORMAT } else { FORMAT },
             measure,
             scoring: task.map(|task| task.scoring.clone()),
-            samples: scorer.truth.as_ref().map_or(samples.inputs.rows as u64, Truth::samples),
+            samples: samples.inputs.rows as u64,
             label: findings.label.clone(),
             labels: if measure.is_numeric() { Vec::new() } else { samples.labels.names.clone() },
             meet_missing: scorer.branches.missing().map(|(id, _)| id).collect(),
@@ -205,25 +204,14 @@ impl Scorer<'_> {
         let (confusion, leaves, examples) = self.truth.as_ref().map(count).unwrap_or_default();
         let (errors, samples) = (errors(&confusion), confusion.iter().map(|cell| cell.2).sum::<u64>());
         let mut point = Point {
-            cost: found.point.cost,
-            size: model.size(),
             errors,
-            loss: errors.into(),
-            correctness: Loss::from(errors).correctness(samples.into()),
             explainability: found.explainability,
             optimal: found.optimal,
-            interval: None,
-            held_out: None,
-            held_out_disparity: None,
-            disparity: None,
-            mean_cost: None,
-            hybrid: None,
             role: found.role,
             leaves,
             confusion,
             examples,
-            control: None,
-            model,
+            ..Point::new(model, found.point.cost, errors.into(), samples.into())
         };
         match self.task {
             Some(task) => {
@@ -245,13 +233,7 @@ impl Scorer<'_> {
 }
 
 pub(crate) fn explainability(problem: &Problem, cost: model::Cost) -> f64 {
-    let dearest = problem.features().iter().map(|feature| feature.cost).max().unwrap_or(1);
-    let most = if problem.counts_rules() {
-        f64::from(problem.limits.total_rules())
-    } else {
-        f64::from(problem.limits.max_size) * dearest as f64
-    };
-    1.0 - cost as f64 / most.max(1.0)
+    1.0 - cost as f64 / highest_cost(problem).max(1) as f64
 }
 
 /// Copies each row that a point names once, and makes the points name the copies.

@@ -79,8 +79,8 @@ impl Report {
                 .collect());
         }
         let labels = self.respell(&samples.labels);
-        let truth = Truth::new(&labels, None);
-        let models = || self.fronts().flat_map(|front| &front.points).map(|point| &point.model);
+        let truth = Truth::new(&labels);
+        let models = || self.points().map(|point| &point.model);
         let branches = Branches::new(&self.predicates, models(), &samples.inputs)?;
         Ok(models().map(|model| errors(&truth.confusion(&branches.apply(model)))).collect())
     }
@@ -121,7 +121,7 @@ impl Report {
         Ok(Evaluation {
             samples: count,
             delta,
-            points: self.fronts().flat_map(|front| &front.points).zip(errors).map(score).collect(),
+            points: self.points().zip(errors).map(score).collect(),
             unknown_labels: self.respell(&samples.labels).names.split_off(self.labels.len()),
         })
     }

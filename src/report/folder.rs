@@ -14,7 +14,7 @@ use super::{ClassFront, Point, Report};
 use crate::render;
 use crate::{Error, Result};
 
-pub(super) const REPORT: &str = "report.json";
+pub(crate) const REPORT: &str = "report.json";
 const PAGE: &str = "report.html";
 const PLOT: &str = "front.svg";
 const PLOT_PNG: &str = "front.png";
@@ -53,8 +53,7 @@ impl Folders<'_> {
     /// Fills the stage, and returns the paths of the models' pictures within it.
     fn write(&self, report: &Report, png: bool) -> Result<Vec<PathBuf>> {
         fs::create_dir(self.stage.join(MODELS)).map_err(Error::writing(self.target))?;
-        let points: Vec<_> =
-            report.fronts().flat_map(|front| front.points.iter().map(move |point| (front, point))).collect();
+        let points: Vec<_> = report.points_with_fronts().collect();
         let draw = |&(front, point): &(&ClassFront, &Point)| {
             let path = Path::new(MODELS).join(format!("{}-cost-{}.svg", front.class.name(), point.cost));
             let picture = render::picture_if_small(report, point);

@@ -47,8 +47,8 @@ pub use control::{Ending, Goal, Performance, System, Trajectory};
 pub use evaluate::{Evaluation, Score};
 pub(crate) use file::json_lines;
 pub use fit::{Curve, Fit, Trend};
-pub(crate) use folder::prepare_folder;
 pub use folder::write_folder;
+pub(crate) use folder::{REPORT, prepare_folder};
 pub use leaf::{Edge, Leaf, Place, edges};
 pub(crate) use leaf::{places, ranges};
 pub use measure::{Loss, Measure, Scoring};
@@ -220,6 +220,33 @@ pub struct Point {
     pub control: Option<Performance>,
 }
 
+impl Point {
+    /// A model with its loss, of which nothing more is known or proven yet.
+    pub(crate) fn new(model: Model<String>, cost: Cost, loss: Loss, whole: Loss) -> Self {
+        Self {
+            cost,
+            size: model.size(),
+            errors: 0,
+            loss,
+            correctness: loss.correctness(whole),
+            explainability: 1.0,
+            optimal: false,
+            interval: None,
+            held_out: None,
+            disparity: None,
+            held_out_disparity: None,
+            mean_cost: None,
+            hybrid: None,
+            role: Role::Front,
+            model,
+            leaves: Vec::new(),
+            confusion: Vec::new(),
+            examples: Vec::new(),
+            control: None,
+        }
+    }
+}
+
 /// Some of the user's rows.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Examples {
@@ -259,6 +286,15 @@ impl Report {
         std::iter::once(&mut self.first).chain(&mut self.other_classes)
     }
 
+    /// The points of each class.
+    pub fn points(&self) -> impl Iterator<Item = &Point> {
+        self.fronts().flat_map(|front| &front.points)
+    }
+
+    pub(crate) fn points_with_fronts(&self) -> impl Iterator<Item = (&ClassFront, &Point)> {
+        self.fronts().flat_map(|front| front.points.iter().map(move |point| (front, point)))
+    }
+
     /// The predicates that these models test. A table needs no other columns to apply them.
     pub fn tested<'a>(&self, models: impl IntoIterator<Item = &'a Model<String>>) -> Vec<Predicate> {
         let ids: std::collections::BTreeSet<_> = models.into_iter().flat_map(Model::tests).collect();
@@ -269,7 +305,7 @@ impl Report {
     pub fn every_point(&self) -> impl Iterator<Item = &Point> {
         let fair = self.fairness.iter().flat_map(|fairness| &fairness.points);
         let hybrids = self.first.points.iter().filter_map(|point| point.hybrid.as_deref());
-        self.fronts().flat_map(|front| &front.points).chain(fair).chain(hybrids)
+        self.points().chain(fair).chain(hybrids)
     }
 
     /// This many samples as a share of all.

@@ -14,23 +14,17 @@ const FEW_LABELS: usize = 16;
 /// The black box's labels, ready to be counted within sets of rows.
 pub(super) struct Truth<'a> {
     labels: &'a Texts,
-    repeats: Option<&'a [u64]>,
     by_label: Option<Vec<Rows>>,
     positions: FxHashMap<&'a str, Label>,
 }
 
 impl<'a> Truth<'a> {
-    /// `repeats` says how many samples each row stands for.
-    pub fn new(labels: &'a Texts, repeats: Option<&'a [u64]>) -> Self {
+    pub fn new(labels: &'a Texts) -> Self {
         let codes = 0..labels.names.len() as u32;
-        let by_label = (repeats.is_none() && labels.names.len() <= FEW_LABELS)
+        let by_label = (labels.names.len() <= FEW_LABELS)
             .then(|| codes.clone().map(|code| Rows::with_code(&labels.codes, code)).collect());
         let positions = labels.names.iter().map(String::as_str).zip(codes.map(Label)).collect();
-        Self { labels, repeats, by_label, positions }
-    }
-
-    pub fn samples(&self) -> u64 {
-        self.repeats.map_or(self.labels.codes.len() as u64, |repeats| repeats.iter().sum())
+        Self { labels, by_label, positions }
     }
 
     /// The number of samples with each label among these rows.
@@ -40,7 +34,7 @@ impl<'a> Truth<'a> {
         }
         let mut counts = vec![0; self.labels.names.len()];
         for row in rows.iter() {
-            counts[self.labels.codes[row] as usize] += self.repeats.map_or(1, |repeats| repeats[row]);
+            counts[self.labels.codes[row] as usize] += 1;
         }
         counts
     }

@@ -100,14 +100,8 @@ impl Config {
             problem.limits.max_size = problem.max_size();
         }
         if let Some(least) = self.min_explainability {
-            let dearest = problem.features().iter().map(|feature| feature.cost).max().unwrap_or(1);
-            let limits = &problem.limits;
-            let most = if problem.counts_rules() {
-                limits.total_rules().into()
-            } else {
-                dearest * Cost::from(limits.max_size)
-            };
-            problem.limits.max_cost = limits.max_cost.into_iter().chain([most_lost(most, least)]).min();
+            let most = most_lost(highest_cost(&problem), least);
+            problem.limits.max_cost = problem.limits.max_cost.into_iter().chain([most]).min();
         }
         problem
     }
@@ -124,6 +118,15 @@ impl From<&Merged> for Merged {
     fn from(merged: &Merged) -> Self {
         merged.clone()
     }
+}
+
+/// The cost at which explainability is 0.
+pub(crate) fn highest_cost(problem: &Problem) -> Cost {
+    if problem.counts_rules() {
+        return problem.limits.total_rules().into();
+    }
+    let dearest = problem.features().iter().map(|feature| feature.cost).max().unwrap_or(1);
+    dearest * Cost::from(problem.limits.max_size)
 }
 
 /// The highest n for which `1 - n / whole` is at least `share`. Nine tenths of 10 are 9, rounding aside.

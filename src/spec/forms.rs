@@ -17,6 +17,13 @@ pub enum Scalar {
     Text(String),
 }
 
+/// A flag's value is taken as it is written.
+impl From<String> for Scalar {
+    fn from(text: String) -> Self {
+        Self::Text(text)
+    }
+}
+
 impl fmt::Display for Scalar {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -54,7 +54,7 @@ pub struct MeasureOptions {
     #[arg(skip)]
     pub error_costs: BTreeMap<String, BTreeMap<String, f64>>,
     /// f1: the label to find
-    #[arg(long, value_name = "LABEL", value_parser = text, allow_negative_numbers = true, hide_short_help = true)]
+    #[arg(long, value_name = "LABEL", allow_negative_numbers = true, hide_short_help = true)]
     pub positive: Option<Scalar>,
     /// leaf-accuracy: fit a tree of this depth in each leaf [default: 2]
     #[arg(long, value_name = "DEPTH", num_args = 0..=1, default_missing_value = "2", hide_short_help = true)]
@@ -68,7 +68,7 @@ pub struct MeasureOptions {
     #[arg(long, value_name = "COLUMN")]
     pub group: Option<String>,
     /// Compare this value of --group with all others
-    #[arg(long, value_name = "VALUE", value_parser = text, allow_negative_numbers = true, hide_short_help = true)]
+    #[arg(long, value_name = "VALUE", allow_negative_numbers = true, hide_short_help = true)]
     pub group_value: Option<Scalar>,
     /// Trees: the most that those rates may differ, from 0 to 1
     #[arg(long, value_name = "SHARE")]
@@ -95,10 +95,6 @@ fn depth<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<u32>, D::Er
         Some(Depth::Given(depth)) => Some(depth),
         _ => None,
     })
-}
-
-fn text(text: &str) -> Result<Scalar, std::convert::Infallible> {
-    Ok(Scalar::Text(text.to_owned()))
 }
 
 fn label_and_weight(text: &str) -> Result<(String, f64), &'static str> {

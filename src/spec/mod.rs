@@ -17,7 +17,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use config::Config;
-pub(crate) use config::most_lost;
+pub(crate) use config::{highest_cost, most_lost};
 pub use data::DataOptions;
 pub(crate) use forms::texts;
 pub use forms::{OneOrMany, Scalar};

@@ -39,12 +39,8 @@ pub struct SolvingOptions {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=i64::MAX as u64), hide_short_help = true)]
     pub seed: Option<u64>,
     /// What caches may hold, such as 2GiB [default: half the memory]
-    #[arg(long, value_name = "BYTES", value_parser = text, hide_short_help = true)]
+    #[arg(long, value_name = "BYTES", hide_short_help = true)]
     pub memory_limit: Option<Scalar>,
-}
-
-fn text(text: &str) -> Result<Scalar, std::convert::Infallible> {
-    Ok(Scalar::Text(text.to_owned()))
 }
 
 impl SolvingOptions {

@@ -71,7 +71,6 @@ fn explain_with_samples(spec: &str, table: &str) -> (Report, Samples) {
     let solved: Vec<_> = config.classes.iter().map(solve).collect();
     let findings = Findings {
         samples: &samples,
-        repeats: None,
         label: summary.label,
         predicate: &|id| vocabulary.predicate(id),
         fronts: solved.iter().map(|(problem, front)| (problem, front)).collect(),

@@ -95,7 +95,6 @@ fn a_wrong_count_from_an_engine_is_refused() {
     let front = Front::from_constant(Point { loss: constant.loss - 1, ..constant }, 1, 0);
     let findings = Findings {
         samples: &samples,
-        repeats: None,
         label: None,
         predicate: &|id| vocabulary.predicate(id),
         fronts: vec![(&problem, &front)],

@@ -37,7 +37,7 @@ impl Evaluate {
         let (samples, summary) = table::read_samples(&self.data, label.map(String::as_str), &reading)?;
         summary.notes.iter().for_each(|note| printer.note(note));
         let evaluation = report.evaluate(&samples, self.delta)?;
-        let models = report.fronts().flat_map(|front| &front.points).map(|point| &point.model);
+        let models = report.points().map(|point| &point.model);
         note_surprises(printer, &report, &Branches::new(&report.predicates, models, &samples.inputs)?);
         let unknown = &evaluation.unknown_labels;
         let named =

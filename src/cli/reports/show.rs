@@ -32,11 +32,6 @@ impl Show {
             report.first = report.front(self.selection.class)?.clone();
             report.other_classes.clear();
         }
-        let text = if printer.json {
-            report.to_json()
-        } else {
-            render::summary(&report, Style::for_stdout(), self.all)
-        };
-        printer.print(text)
+        printer.print_front(&report, self.all, None)
     }
 }

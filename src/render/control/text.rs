@@ -2,8 +2,9 @@
 
 use super::{Controllers, RECOMMENDATION_RULE};
 use crate::render::figures::counted;
+use crate::render::text::titled;
 use crate::render::typeset::{paragraph, table};
-use crate::render::{Style, Words, model_text, put, terminal};
+use crate::render::{Style, Words, put, terminal};
 use crate::report::Point;
 
 /// The text of one controller lists at most so many starts.
@@ -28,19 +29,19 @@ impl Controllers<'_> {
             out.push('\n');
         }
         let others = front.points.iter().filter(|&point| all_models && !std::ptr::eq(point, recommended));
-        others.for_each(|point| put!(out, "{}\n", self.titled(point, style)));
+        others.for_each(|point| put!(out, "{}\n", titled(self.report, point, style)));
         if self.recommends(recommended) {
             paragraph(out, &format!("* Recommended: {RECOMMENDATION_RULE}."));
             out.push('\n');
         }
-        put!(out, "{}\n", self.titled(recommended, style));
+        put!(out, "{}\n", titled(self.report, recommended, style));
         paragraph(out, &self.report.claims.sentence());
         std::mem::take(out)
     }
 
     /// One controller in full, with what it does from its worst starts.
     pub(in crate::render) fn point_text(self, point: &Point, style: Style) -> String {
-        let (out, starts) = (&mut self.titled(point, style), self.worst_first(point));
+        let (out, starts) = (&mut titled(self.report, point, style), self.worst_first(point));
         put!(out, "\nIt is {}.\n", self.status(point));
         for (number, trajectory) in starts.iter().take(LISTED_STARTS) {
             put!(out, "From start {number} it {}.\n", Self::ending(trajectory));
@@ -54,10 +55,5 @@ impl Controllers<'_> {
         out.push('\n');
         paragraph(out, &self.report.claims.sentence());
         std::mem::take(out)
-    }
-
-    fn titled(self, point: &Point, style: Style) -> String {
-        let title = format!("{}: {}", Words::title(point), self.score(point));
-        format!("{}\n{}", style.bold(&title), model_text(self.report, point, style))
     }
 }

@@ -15,7 +15,8 @@ use crate::report::{ClassFront, Point, RECOMMENDATION_RULE, Report};
 
 /// The page of a report.
 pub fn page(report: &Report) -> Result<String> {
-    let sections = points(report)
+    let sections = report
+        .points_with_fronts()
         .map(|(front, point)| section(report, front, point, picture_if_small(report, point).as_deref()));
     let sections: Vec<_> = sections.collect::<Result<_>>()?;
     let [top, bottom] = frame(report)?;
@@ -82,10 +83,6 @@ fn trade_off(out: &mut String, report: &Report) -> Result<()> {
     Ok(())
 }
 
-fn points(report: &Report) -> impl Iterator<Item = (&ClassFront, &Point)> {
-    report.fronts().flat_map(|front| front.points.iter().map(move |point| (front, point)))
-}
-
 /// The name of a point's section.
 pub(super) fn id(point: &Point) -> String {
     format!("{}-cost-{}", point.model.class().name(), point.cost)
@@ -141,7 +138,7 @@ fn lead(out: &mut String, report: &Report) {
 fn clickable_plot(out: &mut String, report: &Report, class: &str, size: (u32, u32)) -> Result<()> {
     let plot::Plot { svg, places } = plot::draw(report, size)?;
     put!(out, "<figure class=\"plot {class}\">{}", svg.trim_end().trim_end_matches("</svg>"));
-    for ((_, point), (x, y)) in points(report).zip(places) {
+    for ((_, point), (x, y)) in report.points_with_fronts().zip(places) {
         put!(
             out,
             "<a href=\"#{}\"><title>{}: {}</title><circle class=\"spot\" cx=\"{x}\" cy=\"{y}\" r=\"13\"/></a>",
@@ -159,8 +156,8 @@ fn points_table(out: &mut String, report: &Report) {
         return controllers.points_table(out);
     }
     let recommended = report.recommended().1;
-    let plain_costs = points(report).all(|(_, point)| point.cost == u64::from(point.size));
-    let has_intervals = points(report).any(|(_, point)| point.interval.is_some());
+    let plain_costs = report.points().all(|point| point.cost == u64::from(point.size));
+    let has_intervals = report.points().any(|point| point.interval.is_some());
     put!(
         out,
         "<div class=\"points\"><table><thead><tr><th>Model{}<th class=\"n\">Correctness{}{}<th>Status</thead><tbody>",
@@ -171,7 +168,7 @@ fn points_table(out: &mut String, report: &Report) {
             .collect::<String>(),
         if has_intervals { "<th class=\"n interval\">On new inputs" } else { "" }
     );
-    for (front, point) in points(report) {
+    for (front, point) in report.points_with_fronts() {
         let class =
             if report.other_classes.is_empty() { String::new() } else { format!("{}, ", front.class.name()) };
         let star =
