@@ -8,7 +8,7 @@ use toml::Table;
 
 use crate::report::Goal;
 use crate::spec::Scalar;
-use crate::spec::file::{overlay, parse_table, plain_words, read_text};
+use crate::spec::file::{parse_table, plain_words, read_text, with_flags};
 use crate::spec::sampling::CommandLine;
 use crate::table::{quoted, suggestion};
 use crate::{Error, Result};
@@ -154,13 +154,7 @@ impl Spec {
 
     /// This spec, with every option that `flags` gives taken from there.
     pub fn overlaid(&self, flags: &Self) -> Result<Self> {
-        let [table, flags] = [self, flags].map(|spec| {
-            Table::try_from(spec)
-                .map_err(|error| Error::Input(format!("an option cannot be stored: {error}")))
-        });
-        let mut table = table?;
-        overlay(&mut table, flags?);
-        Self::from_table(table)
+        Self::from_table(with_flags(self, flags)?)
     }
 }
 

@@ -75,7 +75,9 @@ pub(crate) fn drop_unset(value: &mut Value) {
             // `cuts = []` declares a test for missing values.
             let is_empty = (key != "cuts" && field.as_array().is_some_and(Vec::is_empty))
                 || field.as_object().is_some_and(|map| map.is_empty());
-            !(is_empty || field.is_null() || *field == false)
+            // These two name a label or a category, which may be `false`.
+            let is_off = *field == false && key != "positive" && key != "group_value";
+            !(is_empty || field.is_null() || is_off)
         }),
         _ => {}
     }

@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use serde::Serialize;
 use toml::{Table, Value};
 
 use super::{Spec, schema};
@@ -35,21 +36,19 @@ impl Spec {
         table.iter_mut().for_each(|(_, value)| dates_to_text(value));
         let spec: Self = table.clone().try_into().map_err(|error| locate(&table, &error))?;
         // Flattened groups pass over keys that they do not know, so those are the ones that got lost.
-        let kept = spec.to_table()?;
+        let kept = to_table(&spec)?;
         table.keys().filter(|key| !kept.contains_key(*key)).try_for_each(|key| check_key(key))?;
         Ok(spec)
     }
 
     /// This spec, with every option that `flags` gives taken from there.
     pub fn overlaid(&self, flags: &Self) -> Result<Self> {
-        let mut table = self.to_table()?;
-        overlay(&mut table, flags.to_table()?);
-        Self::from_table(table)
+        Self::from_table(with_flags(self, flags)?)
     }
+}
 
-    fn to_table(&self) -> Result<Table> {
-        Table::try_from(self).map_err(|error| Error::Input(format!("an option cannot be stored: {error}")))
-    }
+fn to_table(spec: &impl Serialize) -> Result<Table> {
+    Table::try_from(spec).map_err(|error| Error::Input(format!("an option cannot be stored: {error}")))
 }
 
 /// The text of a spec file.
@@ -80,13 +79,18 @@ pub(crate) fn parse_table(text: &str) -> Result<Table> {
     })
 }
 
-/// Lays the options that were given over a table. A switch that is off, or an empty list, was not given.
-pub(crate) fn overlay(under: &mut Table, over: Table) {
+/// The keys of a spec, under those that `flags` gives. A value that it has by default was not given.
+pub(crate) fn with_flags<S: Default + Serialize>(spec: &S, flags: &S) -> Result<Table> {
+    let (mut table, mut given, unset) = (to_table(spec)?, to_table(flags)?, to_table(&S::default())?);
+    given.retain(|key, value| unset.get(key) != Some(&*value));
+    overlay(&mut table, given);
+    Ok(table)
+}
+
+fn overlay(under: &mut Table, over: Table) {
     for (key, value) in over {
         match (under.get_mut(&key), value) {
             (Some(Value::Table(under)), Value::Table(over)) => overlay(under, over),
-            (Some(_), Value::Boolean(false)) => {}
-            (Some(_), Value::Array(items)) if items.is_empty() => {}
             (_, value) => drop(under.insert(key, value)),
         }
     }

@@ -1,6 +1,7 @@
 //! Weights, costs of errors, balanced accuracy and F1.
 
 use paretree::report::Report;
+use paretree::spec::Spec;
 
 use super::{Row, assert_near, explain, folder, is_wrong, predict, rows, sum};
 use crate::commands::Stored;
@@ -80,4 +81,17 @@ fn a_weighted_front_is_certified_in_its_own_units() {
     report.first.points[0].loss.0 += 1e-9;
     std::fs::write(stored.0.path().join("out/report.json"), report.to_json()).unwrap();
     assert_eq!(stored.run("verify out").0, 1);
+}
+
+#[test]
+fn false_is_a_label_like_any_other() {
+    let [spec, flags] =
+        ["positive = true \n png = true", "positive = false"].map(|text| Spec::parse(text).unwrap());
+    let both = spec.overlaid(&flags).unwrap();
+    assert!(both.measure.positive == flags.measure.positive && both.output.png);
+
+    let stored = folder(&rows(1, 60), "y", |row| (row.label == 1).to_string());
+    let spec = "data = 'table.csv' \n measure = 'f1' \n positive = false \n max_size = 1";
+    std::fs::write(stored.0.path().join("spec.toml"), spec).unwrap();
+    assert_eq!(explain(&stored, "spec.toml").run.options["positive"], false);
 }
