@@ -32,8 +32,10 @@ impl BlackBox for RemoteHook<'_> {
     fn label(&self, batch: Batch, budget: &Budget) -> Result<Vec<String>> {
         let Config { sampling, folder, label, .. } = self.config;
         let fields = |column: &Column| batch.rows.iter().map(|&row| column.field(row).into_owned()).collect();
+        // JSON has no infinity, and would turn it into the default.
+        let timeout = sampling.timeout.map(|seconds| seconds.min(f64::MAX));
         let call = Call {
-            options: sampling.clone(),
+            options: SamplingOptions { timeout, ..sampling.clone() },
             folder: std::path::absolute(folder).map_err(Error::reading(folder))?,
             label: label.clone(),
             is_numeric: self.config.measure.is_numeric(),

@@ -2,6 +2,7 @@
 
 mod alignment;
 mod claims;
+mod cluster;
 mod command_line;
 mod counting;
 mod fixture;
