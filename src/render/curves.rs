@@ -10,6 +10,7 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 use super::figures::significant;
 use super::measure::axis;
 use super::plot::{Area, Drawn, INK, Mark, colour, draw_mark, staircase, styled, text};
+use super::terminal;
 use crate::report::{Fairness, Point, Report};
 use crate::{Error, Result};
 
@@ -100,7 +101,7 @@ pub fn survival_plot(point: &Point) -> Result<Option<String>> {
             let (x, y) = (SIZE.0 as i32 - KEY_WIDTH + 8, 20 + row * KEY_ROW);
             area.draw(&PathElement::new([(x, y), (x + 16, y)], stroke))?;
             area.draw_text(
-                &leaf.label,
+                &terminal(&leaf.label),
                 &text(12, &INK).pos(Pos::new(HPos::Left, VPos::Center)),
                 (x + 22, y),
             )?;

@@ -3,6 +3,8 @@
 use std::fmt::Write;
 
 use itertools::Itertools;
+use paretree::render;
+use paretree::report::Report;
 
 use super::{Row, assert_near, explain, folder, predict, rows, sum};
 use crate::commands::Stored;
@@ -92,4 +94,12 @@ fn a_survival_leaf_has_the_ratio_of_its_events_to_the_expected() {
         let &(time, chance) = fit.survival.as_ref().unwrap().curve.last().unwrap();
         assert_near(chance, (-fit.value * hazard(time)).exp());
     }
+}
+
+#[test]
+fn the_key_of_survival_curves_is_text() {
+    let stored = folder(&rows(6, 40), "time,dead", |row| format!("{},{}", row.time, row.event));
+    let json = stored.output("explain table.csv --measure survival --event dead --max-size 1 --json");
+    let page = render::page(&Report::from_json(&json.replace("hazard ×", "\\u001b<b>")).unwrap()).unwrap();
+    assert!(page.contains("Chance to survive") && !page.contains('\u{1b}') && !page.contains("{1b}<b>"));
 }
