@@ -9,6 +9,7 @@
 //! | find the smallest exact model | [`smallest`] |
 //! | find controllers | [`control`] |
 //! | read a report, predict or export | [`report`] |
+//! | spread a search over machines | [`parts`] |
 //! | check a certificate | [`certificate`] |
 //!
 //! Only [`cli`] prints.

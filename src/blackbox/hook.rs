@@ -17,7 +17,7 @@ const LABEL_BYTES: usize = 1_000;
 
 /// A program that reads inputs as CSV on standard input and writes one label a line.
 #[derive(Clone, Debug)]
-pub struct Hook {
+pub(crate) struct Hook {
     program: Program,
     label: Option<String>,
     has_declared_labels: bool,

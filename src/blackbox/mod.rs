@@ -8,7 +8,6 @@ mod distribution;
 mod hook;
 mod inquiry;
 mod pace;
-
 mod sampler;
 mod sheet;
 mod source;
@@ -21,7 +20,7 @@ use std::hash::{DefaultHasher, Hasher};
 pub(crate) use alignment::SPOT;
 pub use answers::read_answers;
 pub(crate) use asker::Asker;
-pub use hook::Hook;
+pub(crate) use hook::Hook;
 use paretree_model::Budget;
 pub(crate) use sheet::Sheet;
 pub use source::Extension;

@@ -37,7 +37,7 @@ use std::sync::atomic::AtomicBool;
 pub use event::{Event, Observer};
 use paretree_engines::Options;
 use paretree_model::{Budget, Front, Problem};
-pub use solver::{Round, Solved};
+pub(crate) use solver::{Round, Solved};
 
 use crate::blackbox::{BlackBox, Extension, Hook};
 use crate::certificate::Steps;
@@ -87,7 +87,7 @@ pub struct Outcome {
     /// The result. With `out`, it has been written to that folder too.
     pub report: Report,
     /// The samples, problems and fronts behind the report.
-    pub round: Round,
+    pub(crate) round: Round,
     /// The folder that holds the black box's answers, if they were saved.
     pub saved: Option<PathBuf>,
     /// Whether the stop flag cut the run short.

@@ -16,7 +16,7 @@ use crate::{Error, Result};
 
 /// One class, solved as far as time allowed.
 #[derive(Clone, Debug)]
-pub struct Solved {
+pub(crate) struct Solved {
     /// The cells and limits.
     pub problem: Problem,
     /// The models and bounds.
@@ -25,7 +25,7 @@ pub struct Solved {
 
 /// Every class, solved on one set of samples.
 #[derive(Clone, Debug)]
-pub struct Round {
+pub(crate) struct Round {
     /// The samples.
     pub samples: Samples,
     /// The predicates.
@@ -33,11 +33,11 @@ pub struct Round {
     /// Each class, in the order of the configuration.
     pub solved: Vec<Solved>,
     /// The measure's view of the samples, unless it is plain accuracy.
-    pub(crate) task: Option<Task>,
+    pub task: Option<Task>,
     /// Whether its share of the time, or an interrupt, ended the solving of some class.
-    pub(crate) was_cut_short: bool,
+    pub was_cut_short: bool,
     /// What was left of the time limit after it.
-    pub(crate) time_left: Duration,
+    pub time_left: Duration,
 }
 
 impl Round {

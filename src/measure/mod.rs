@@ -36,21 +36,21 @@ use crate::{Error, Result};
 
 /// One set of samples under a measure, with what was found for it beside the fronts.
 #[derive(Clone, Debug)]
-pub struct Task {
-    pub(crate) measure: Measure,
-    pub(crate) scoring: Scoring,
+pub(crate) struct Task {
+    pub measure: Measure,
+    pub scoring: Scoring,
     judge: Judge,
     cell_of_row: Vec<u32>,
     groups: Option<Groups>,
     regressors: Regressors,
     /// An engine's loss at which correctness is 0.
-    pub(crate) whole_ticks: f64,
+    pub whole_ticks: f64,
     /// An engine's loss above which models are not wanted.
-    pub(crate) max_ticks: Option<model::Loss>,
+    pub max_ticks: Option<model::Loss>,
     /// The front of errors against disparity.
-    pub(crate) trade_off: Option<TradeOff>,
+    pub trade_off: Option<TradeOff>,
     /// For each point of the front, the tree with its leaves extended.
-    pub(crate) hybrids: Vec<model::Point>,
+    pub hybrids: Vec<model::Point>,
 }
 
 /// The cells of the samples under the configured measure, and its task unless that is plain accuracy.

@@ -22,10 +22,10 @@ mod text;
 mod typeset;
 mod words;
 
-pub use control::trajectory_plot;
-pub use curves::{fairness_plot, survival_plot};
+pub(crate) use control::trajectory_plot;
+pub(crate) use curves::{fairness_plot, survival_plot};
 pub(crate) use escape::terminal;
-pub use evaluation::evaluation;
+pub(crate) use evaluation::evaluation;
 pub use figures::Percent;
 pub use model_text::model_text;
 pub use page::page;

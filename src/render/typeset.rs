@@ -20,7 +20,7 @@ pub enum Style {
 
 impl Style {
     /// Plain, unless standard output is a terminal and `NO_COLOR` is not set.
-    pub fn for_stdout() -> Self {
+    pub(crate) fn for_stdout() -> Self {
         let refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
             || std::env::var_os("TERM").is_some_and(|term| term == "dumb");
         if std::io::stdout().is_terminal() && !refused { Self::Ansi } else { Self::Plain }

@@ -176,7 +176,7 @@ impl<'a> Words<'a> {
     }
 
     /// The name of the member at this position of an ensemble.
-    pub fn member(at: usize) -> String {
+    pub(crate) fn member(at: usize) -> String {
         format!("member {}", at + 1)
     }
 
@@ -240,7 +240,7 @@ impl<'a> Words<'a> {
     }
 
     /// The name of the leaf, rule or default at this position among a point's leaves.
-    pub fn part(index: usize, leaf: &Leaf) -> String {
+    pub(crate) fn part(index: usize, leaf: &Leaf) -> String {
         let part = match leaf.at {
             Place::Node(_) => format!("leaf {}", index + 1),
             Place::Rule(rule) => format!("rule {}", rule + 1),
@@ -250,7 +250,7 @@ impl<'a> Words<'a> {
     }
 
     /// A leaf's share of the samples and its agreement.
-    pub fn support(self, leaf: &Leaf) -> [String; 2] {
+    pub(crate) fn support(self, leaf: &Leaf) -> [String; 2] {
         if self.0.control.is_some() {
             return [counted(leaf.samples, "step"), String::new()];
         }
@@ -268,7 +268,7 @@ impl<'a> Words<'a> {
     }
 
     /// The formula of each derived feature that a model tests and that is not named by its formula.
-    pub fn formulas(self, model: &Model<String>) -> Vec<String> {
+    pub(crate) fn formulas(self, model: &Model<String>) -> Vec<String> {
         let predicates = model.tests().into_iter().map(|id| &self.0.predicates[id.index()]);
         let derived = predicates
             .filter_map(|predicate| Some((&predicate.column, predicate.expression.as_ref()?.to_string())));

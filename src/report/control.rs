@@ -84,7 +84,7 @@ impl Trajectory {
 
 impl System {
     /// The loss of a controller that misses the target, or fails at once.
-    pub fn worst_loss(&self) -> u64 {
+    pub(crate) fn worst_loss(&self) -> u64 {
         self.horizon + u64::from(self.goal == Goal::Reach)
     }
 
@@ -108,7 +108,7 @@ impl System {
     }
 
     /// How many of these miss the target, or fail to stay safe up to the horizon.
-    pub fn misses(&self, trajectories: &[Trajectory]) -> u64 {
+    pub(crate) fn misses(&self, trajectories: &[Trajectory]) -> u64 {
         let wanted = if self.goal == Goal::Reach { Ending::Reached } else { Ending::Horizon };
         trajectories.iter().filter(|trajectory| trajectory.ending != wanted).count() as u64
     }
@@ -149,7 +149,7 @@ impl Point {
 
 impl Report {
     /// Refuses a report of controllers, which have no labels to agree with.
-    pub fn check_has_samples(&self) -> Result<()> {
+    pub(crate) fn check_has_samples(&self) -> Result<()> {
         let refusal = "this is a report of controllers, which only their simulator can score; \
                        `predict` gives a controller's action in each state";
         self.control.as_ref().map_or(Ok(()), |_| Err(Error::Input(refusal.into())))

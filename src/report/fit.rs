@@ -68,7 +68,7 @@ impl Point {
     }
 
     /// Whether its model has no test, and answers with a line in place of a constant.
-    pub fn is_one_line(&self) -> bool {
+    pub(crate) fn is_one_line(&self) -> bool {
         self.size == 0
             && self.leaves.iter().any(|leaf| leaf.fit.as_ref().is_some_and(|fit| fit.trend.is_some()))
     }

@@ -38,7 +38,7 @@ pub enum Place {
 
 /// All the branches of a node that have one target.
 #[derive(Debug)]
-pub struct Edge<'a> {
+pub(crate) struct Edge<'a> {
     /// The branches, ascending.
     pub branches: Vec<Branch>,
     /// Where they lead.
@@ -46,7 +46,7 @@ pub struct Edge<'a> {
 }
 
 /// A node's branches, merged by target, in the order of their first branch.
-pub fn edges(node: &Node<String>) -> Vec<Edge<'_>> {
+pub(crate) fn edges(node: &Node<String>) -> Vec<Edge<'_>> {
     let mut edges: Vec<Edge> = Vec::with_capacity(2);
     for (branch, target) in (0..).zip(&node.branches) {
         match edges.iter_mut().find(|edge| edge.target == target) {
@@ -118,7 +118,7 @@ impl super::Point {
     ///
     /// # Panics
     /// If the model has no such leaf.
-    pub fn leaf(&self, at: Place, label: &str) -> &Leaf {
+    pub(crate) fn leaf(&self, at: Place, label: &str) -> &Leaf {
         let found = self.leaves.iter().find(|leaf| leaf.at == at && leaf.label == label);
         found.expect("a checked report lists every leaf of its models")
     }

@@ -56,7 +56,7 @@ impl Measure {
     }
 
     /// Whether the loss is a weighted sum of errors.
-    pub fn adds_errors(self) -> bool {
+    pub(crate) fn adds_errors(self) -> bool {
         matches!(self, Self::Accuracy | Self::BalancedAccuracy)
     }
 }
@@ -105,7 +105,7 @@ pub struct Scoring {
 
 impl Scoring {
     /// Whether some errors count more than others because the user said so.
-    pub fn is_weighted(&self) -> bool {
+    pub(crate) fn is_weighted(&self) -> bool {
         self.weights.is_some() || !self.label_weights.is_empty() || !self.error_costs.is_empty()
     }
 

@@ -49,8 +49,8 @@ pub(crate) use file::json_lines;
 pub use fit::{Curve, Fit, Trend};
 pub use folder::write_folder;
 pub(crate) use folder::{REPORT, prepare_folder};
-pub use leaf::{Edge, Leaf, Place, edges};
-pub(crate) use leaf::{places, ranges};
+pub(crate) use leaf::{Edge, edges, places, ranges};
+pub use leaf::{Leaf, Place};
 pub use measure::{Loss, Measure, Scoring};
 pub use select::{Choice, RECOMMENDATION_RULE};
 
@@ -282,7 +282,7 @@ impl Report {
     }
 
     /// The front of each class, to add to its points.
-    pub fn fronts_mut(&mut self) -> impl Iterator<Item = &mut ClassFront> {
+    pub(crate) fn fronts_mut(&mut self) -> impl Iterator<Item = &mut ClassFront> {
         std::iter::once(&mut self.first).chain(&mut self.other_classes)
     }
 

@@ -110,17 +110,17 @@ impl MeasureOptions {
     }
 
     /// Whether the loss is the number of errors, and cost and limits are as usual.
-    pub fn is_plain(&self) -> bool {
+    pub(crate) fn is_plain(&self) -> bool {
         *self == Self { measure: self.measure.map(|_| Measure::Accuracy), ..Self::default() }
     }
 
     /// Whether the black box's answers are numbers.
-    pub fn is_numeric(&self) -> bool {
+    pub(crate) fn is_numeric(&self) -> bool {
         self.kind().is_numeric()
     }
 
     /// Whether the front is that of the weighted errors in a problem's cells, with nothing added.
-    pub fn is_weighted_errors(&self) -> bool {
+    pub(crate) fn is_weighted_errors(&self) -> bool {
         self.kind().adds_errors() && !self.cost_per_sample && self.group.is_none()
     }
 

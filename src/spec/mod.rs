@@ -9,7 +9,7 @@ pub(crate) mod file;
 mod forms;
 mod measure;
 mod models;
-pub mod output;
+mod output;
 pub mod sampling;
 mod solving;
 

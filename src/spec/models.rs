@@ -98,7 +98,7 @@ impl ModelOptions {
     }
 
     /// Refuses a measure that ensembles do not take.
-    pub fn check_measure(&self, measure: &MeasureOptions) -> Result<()> {
+    pub(crate) fn check_measure(&self, measure: &MeasureOptions) -> Result<()> {
         if self.members() == 1 || measure.is_weighted_errors() {
             return Ok(());
         }

@@ -118,7 +118,7 @@ impl From<String> for CommandLine {
 
 impl CommandLine {
     /// The program, then each argument.
-    pub fn words(&self) -> Result<Vec<String>> {
+    pub(crate) fn words(&self) -> Result<Vec<String>> {
         let words = match self {
             Self::Words(words) => words.clone(),
             Self::Line(line) => shlex::split(line)
@@ -189,12 +189,12 @@ impl SamplingOptions {
     }
 
     /// How long one call of a program may take.
-    pub fn timeout(&self) -> Duration {
+    pub(crate) fn timeout(&self) -> Duration {
         Duration::try_from_secs_f64(self.timeout.unwrap_or(600.0)).unwrap_or(Duration::MAX)
     }
 
     /// How often a failed call is repeated.
-    pub fn retries(&self) -> u32 {
+    pub(crate) fn retries(&self) -> u32 {
         self.retries.unwrap_or(2)
     }
 
@@ -208,7 +208,7 @@ impl SamplingOptions {
     }
 
     /// The black box's command. The flag goes before the table.
-    pub fn black_box_command(&self) -> Option<&CommandLine> {
+    pub(crate) fn black_box_command(&self) -> Option<&CommandLine> {
         self.command.as_ref().or_else(|| self.blackbox.as_ref()?.command.as_ref())
     }
 

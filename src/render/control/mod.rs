@@ -23,7 +23,7 @@ pub(crate) struct Controllers<'a> {
 
 impl System {
     /// What a controller with this loss does, in words that complete "It ...".
-    pub fn outcome(&self, loss: u64) -> String {
+    pub(crate) fn outcome(&self, loss: u64) -> String {
         match (self.goal, self.steps(loss)) {
             (_, None) => "misses the target".to_owned(),
             (Goal::Reach, Some(steps)) => format!("reaches the target in {}", counted(steps, "step")),
