@@ -95,6 +95,23 @@ fn more_labels_than_leaves() {
     }
 }
 
+/// The only perfect set of five literals has `x1 → 1`, `x2 → 2`, `x3 → 3`, and `x0` with two labels.
+#[test]
+fn a_set_may_repeat_a_condition_under_another_label() {
+    let feature = |bit: u32| {
+        let codes = (0..16).map(|cell| cell >> bit & 1).collect();
+        Feature { kind: FeatureKind::Multiway, levels: 2, cost: 1, codes }
+    };
+    let mut cells = Cells::new(4);
+    for cell in 0..16u32 {
+        cells.push_counts(&[(Label(if cell.is_power_of_two() { cell.ilog2() } else { 0 }), 1)]);
+    }
+    let problem = Problem::new((0..4).map(feature).collect(), cells, Limits::new(Class::Set, 5));
+    let front = solve(&problem);
+    assert!(front.is_complete() && problem.allows(&front.best(5).model));
+    assert_eq!(problem.loss(&front.best(5).model), 0);
+}
+
 #[test]
 fn huge_weights_scale_the_front() {
     const FACTOR: u64 = (1 << 33) + 12_345;

@@ -176,9 +176,10 @@ impl Spelling<'_> {
 
     fn end_rule(&mut self, label: Label, mut open: Vec<Row>, loss: Score) -> Result<(), Stopped> {
         let start = self.rule_start();
+        // A set may repeat a condition under another label, to give its rows the default.
         let unsorted = |&(before, _, other): &(usize, usize, Label)| {
             (other == label || self.set_default.is_some())
-                && self.literals[before..start] >= self.literals[start..]
+                && (&self.literals[before..start], other) >= (&self.literals[start..], label)
         };
         if self.rules.last().is_some_and(unsorted) {
             return Ok(());
