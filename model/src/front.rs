@@ -86,6 +86,12 @@ impl Front {
         self.points.iter().map(|point| point.cost).chain(after_bounds).filter(|&cost| cost <= self.max_cost())
     }
 
+    /// The last cost of each step, in no order, if the front ends at `max_cost`.
+    pub fn step_ends(&self, max_cost: Cost) -> impl Iterator<Item = Cost> {
+        let ends = self.steps().filter_map(|cost| cost.checked_sub(1));
+        ends.filter(move |&cost| cost < max_cost).chain([max_cost])
+    }
+
     /// Whether a point is proven: nothing as cheap is better, and nothing cheaper is as good.
     pub fn is_optimal(&self, point: &Point) -> bool {
         self.lower_bound(point.cost) >= point.loss

@@ -36,8 +36,8 @@ pub(super) fn front(positive: Label, setting: Setting) -> Result<Front, Unsuppor
         is_first = false;
         let is_wanted = |loss| setting.options.max_loss.is_none_or(|max_loss| loss <= max_loss);
         let is_open = |&cost: &Cost| front.gap(cost) > 0 && is_wanted(front.lower_bound(cost));
-        let ends = front.steps().filter_map(|cost| cost.checked_sub(1)).chain([max_cost]);
-        match ends.filter(is_open).max() {
+        let highest_open = front.step_ends(max_cost).filter(is_open).max();
+        match highest_open {
             // With no progress, no engine can prove more.
             Some(cost) if cost < max_cost || front.best(cost).loss < best.loss => max_cost = cost,
             _ => break,

@@ -129,12 +129,9 @@ impl<'a, M: Measure> Root<'a, M> {
 
     /// Records that every tree up to this cost has been considered.
     fn prove(&self, node: &Node<M>, max_cost: Cost) {
-        let trees = node.solved().trees;
-        let on_board: Vec<_> = self.board.front().points().iter().map(|point| point.cost).collect();
-        let steps = trees.iter().map(|tree| tree.price.cost).chain(on_board);
-        for cost in
-            steps.filter_map(|cost| cost.checked_sub(1)).filter(|&cost| cost < max_cost).chain([max_cost])
-        {
+        let (trees, front) = (node.solved().trees, self.board.front());
+        let ends = trees.iter().filter_map(|tree| tree.price.cost.checked_sub(1));
+        for cost in ends.filter(|&cost| cost < max_cost).chain(front.step_ends(max_cost)) {
             let own = trees.iter().filter(|tree| tree.price.cost <= cost).map(|tree| self.loss(tree.loss));
             self.board.prove(cost, own.fold(self.board.to_beat(cost), Loss::min));
         }

@@ -112,9 +112,8 @@ fn edge(fair: &Fair<Front>, priced: &Priced, cost: Cost, band: Loss) -> Loss {
 
 /// Records that a band has been listed, for the trees up to a cost.
 fn prove(fair: &mut Fair<Front>, priced: &Priced, band: Loss, max_cost: Cost) {
-    let points = priced.front.points().iter().chain(fair.kept.points());
-    let ends: Vec<_> = points.filter_map(|point| point.cost.checked_sub(1)).chain([max_cost]).collect();
-    for cost in ends.into_iter().filter(|&cost| cost <= max_cost) {
+    let ends: Vec<_> = priced.front.step_ends(max_cost).chain(fair.kept.step_ends(max_cost)).collect();
+    for cost in ends {
         fair.kept.prove(cost, edge(fair, priced, cost, band));
     }
     (fair.setting.watch)(&fair.kept);
