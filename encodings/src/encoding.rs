@@ -83,11 +83,10 @@ fn literals_for_cells(problem: &Problem, vote: &Vote) -> Result<usize, Halt> {
 }
 
 fn most_tests(problem: &Problem) -> usize {
-    let cheapest = problem.features().iter().map(|feature| feature.cost).min().unwrap_or(1);
     let affordable = if problem.counts_rules() {
         problem.max_cost().saturating_mul(problem.limits.rule_length().into())
     } else {
-        problem.max_cost() / cheapest
+        problem.max_cost() / problem.cheapest_test()
     };
     affordable.min(problem.max_size().into()) as usize
 }

@@ -3,7 +3,7 @@
 //! A cell's clauses mention one or two literals for each feature, however many predicates it has:
 //! the slot says once, for each level, which branch that level takes.
 
-use paretree_model::{Feature, FeatureKind, PredicateId, Problem};
+use paretree_model::{FeatureKind, PredicateId, Problem};
 use rustsat::types::Lit;
 
 use crate::formula::{Formula, Halt, Solution, chosen};
@@ -53,7 +53,7 @@ impl Slot {
         let used = formula.one_of(&tests);
         let mut has = Vec::new();
         for arity in arities(problem) {
-            let wide = problem.features().iter().zip(&tests).filter(|(f, _)| arity_of(f) >= arity);
+            let wide = problem.features().iter().zip(&tests).filter(|(f, _)| f.arity() as usize >= arity);
             let wide: Vec<_> = wide.map(|(_, &tested)| tested).collect();
             has.resize(arity, if has.is_empty() { used } else { formula.any(&wide) });
         }
@@ -116,11 +116,7 @@ fn equalities(picks: &[Lit], formula: &mut Formula) -> (Lit, Routes) {
     (tested, picks.iter().map(|&pick| [Some(formula.both(tested, !pick)), Some(pick)]).collect())
 }
 
-pub(crate) fn arity_of(feature: &Feature) -> usize {
-    if feature.kind == FeatureKind::Multiway { feature.levels as usize } else { 2 }
-}
-
 /// The numbers of branches that occur, ascending.
 pub(crate) fn arities(problem: &Problem) -> std::collections::BTreeSet<usize> {
-    problem.features().iter().map(arity_of).collect()
+    problem.features().iter().map(|feature| feature.arity() as usize).collect()
 }

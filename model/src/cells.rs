@@ -62,6 +62,11 @@ impl Cells {
         self.samples[cell]
     }
 
+    /// The number of samples in all cells.
+    pub fn total_samples(&self) -> u64 {
+        self.samples.iter().sum()
+    }
+
     /// The loss of a label that has no vote in this cell.
     #[inline]
     pub fn weight(&self, cell: usize) -> Loss {

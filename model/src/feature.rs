@@ -31,6 +31,11 @@ pub struct Feature {
 }
 
 impl Feature {
+    /// The number of branches of each of its predicates.
+    pub fn arity(&self) -> u32 {
+        if self.kind == FeatureKind::Multiway { self.levels } else { 2 }
+    }
+
     /// The `level` of each of its predicates, in order.
     pub fn tested_levels(&self) -> std::ops::Range<u32> {
         match self.kind {

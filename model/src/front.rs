@@ -29,9 +29,8 @@ impl Front {
     pub fn new(problem: &Problem) -> Self {
         let mut front =
             Self::from_constant(problem.best_constant(), problem.max_cost(), problem.cells.floor());
-        let cheapest = problem.features().iter().map(|feature| feature.cost).min();
-        if let Some(cheapest) = cheapest.filter(|_| !problem.counts_rules()) {
-            front.prove(cheapest - 1, front.points[0].loss);
+        if !problem.counts_rules() {
+            front.prove(problem.cheapest_test() - 1, front.points[0].loss);
         }
         front
     }

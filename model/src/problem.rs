@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Branch, Cells, Class, Cost, Count, Feature, FeatureKind, Graph, Limits, Loss, Model, Paths, Point,
-    Predicate, PredicateId,
+    Branch, Cells, Class, Cost, Count, Feature, Graph, Limits, Loss, Model, Paths, Point, Predicate,
+    PredicateId,
 };
 
 /// The cells, the predicates over them, and the limits on models.
@@ -26,8 +26,7 @@ impl Problem {
         let mut predicates = Vec::new();
         for (index, feature) in features.iter().enumerate() {
             assert!(feature.codes.len() == cells.len() && feature.levels >= 2 && feature.cost >= 1);
-            let Feature { kind, cost, levels, .. } = *feature;
-            let arity = if kind == FeatureKind::Multiway { levels } else { 2 };
+            let (kind, arity, cost) = (feature.kind, feature.arity(), feature.cost);
             let test = |level| Predicate { feature: index, kind, level, arity, cost };
             predicates.extend(feature.tested_levels().map(test));
         }
@@ -59,6 +58,21 @@ impl Problem {
         predicate.branch(self.features[predicate.feature].codes[cell])
     }
 
+    /// The lowest cost of a predicate, or 1 if there is none.
+    pub fn cheapest_test(&self) -> Cost {
+        self.features.iter().map(|feature| feature.cost).min().unwrap_or(1)
+    }
+
+    /// The highest cost of a predicate, or 1 if there is none.
+    pub fn dearest_test(&self) -> Cost {
+        self.features.iter().map(|feature| feature.cost).max().unwrap_or(1)
+    }
+
+    /// The most branches of a predicate, or 2 if there is none.
+    pub fn widest_test(&self) -> u32 {
+        self.features.iter().map(Feature::arity).max().unwrap_or(2)
+    }
+
     /// Whether cost is the number of rules.
     pub fn counts_rules(&self) -> bool {
         self.limits.count == Count::Rules && matches!(self.limits.class, Class::List | Class::Set)
@@ -75,7 +89,7 @@ impl Problem {
         let by_shape = match limits.class {
             Class::List | Class::Set => limits.rules().saturating_mul(limits.rule_length()),
             Class::Tree | Class::Diagram => {
-                let arity = self.predicates.iter().map(|predicate| predicate.arity).max().unwrap_or(0);
+                let arity = self.widest_test();
                 (0..limits.depth()).fold(0u32, |below, _| below.saturating_mul(arity).saturating_add(1))
             }
         };
@@ -84,11 +98,10 @@ impl Problem {
 
     /// No model within the limits costs more.
     pub fn max_cost(&self) -> Cost {
-        let dearest = self.features.iter().map(|feature| feature.cost).max().unwrap_or(0);
         let most = if self.counts_rules() {
             Cost::from(self.limits.total_rules().min(self.max_size()))
         } else {
-            dearest * Cost::from(self.max_size())
+            self.dearest_test() * Cost::from(self.max_size())
         };
         most.min(self.limits.max_cost.unwrap_or(most))
     }

@@ -111,7 +111,7 @@ impl<'a> EnsembleSearch<'a> {
 
     fn start_walk(&mut self) -> Walk {
         let Self { problem, dice, best, .. } = self;
-        let dearest = problem.features().iter().map(|feature| feature.cost).max().unwrap_or(1);
+        let dearest = problem.dearest_test();
         let highest = best.max_cost().min(best.best(Cost::MAX).cost + 4 * dearest);
         let mut draw = || if dice.random_ratio(1, 3) { highest } else { dice.random_range(0..=highest) };
         let target = (0..16).map(|_| draw()).find(|&cost| best.gap(cost) > 0).unwrap_or(highest);
@@ -207,9 +207,8 @@ impl<'a> EnsembleSearch<'a> {
         budget: &Budget,
     ) -> Result<Vec<Model>, Stopped> {
         let start = Instant::now();
-        let cheapest = self.problem.features().iter().map(|feature| feature.cost).min().unwrap_or(1);
         if let Some(cost) = limits.max_cost.filter(|_| !self.problem.counts_rules()) {
-            limits.max_size = Cost::from(limits.max_size).min(cost / cheapest) as u32;
+            limits.max_size = Cost::from(limits.max_size).min(cost / self.problem.cheapest_test()) as u32;
         }
         let share = (MOST_CELLS as f64 / seat.cells() as f64).min(1.0) * if is_shaken { 0.5 } else { 1.0 };
         let keeps_all = share >= 1.0 || limits.min_leaf > 1;

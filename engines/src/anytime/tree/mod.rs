@@ -54,8 +54,7 @@ impl Trees {
     /// Adds the greedy tree of this size, and so the best ways to prune it.
     pub fn fill(&mut self, context: &Context, size: u32) {
         let root = self.root.clone();
-        let costs = context.problem.features().iter().map(|feature| feature.cost);
-        let unequal = costs.clone().min() != costs.max();
+        let unequal = context.problem.cheapest_test() != context.problem.dearest_test();
         for thrifty in [false, true].into_iter().take(1 + usize::from(unequal)) {
             self.adopt(context.votes, &root, &greedy::grow(context, &root, size as usize, thrifty));
         }

@@ -15,7 +15,7 @@ const MAX_OPEN_BRANCHES: usize = 2048;
 /// Works on the board until it is complete or the budget ends.
 pub(crate) fn solve(board: &Board, options: &Options, budget: &Budget) -> Result<(), Unsupported> {
     let mut supports = Supports::new(board.problem, options);
-    let widest = board.problem.predicates().iter().map(|predicate| predicate.arity).max().unwrap_or(0);
+    let widest = board.problem.widest_test();
     let mut too_wide = false;
     rounds::prove_front(board, budget, |round| {
         too_wide = (round.max_size() - 1) * widest as usize > MAX_OPEN_BRANCHES;

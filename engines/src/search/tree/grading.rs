@@ -4,7 +4,7 @@
 //! a tree costs at least `grade × unit`, and exactly that where the unit divides every cost.
 
 use itertools::Itertools;
-use paretree_model::{Cost, FeatureKind, Problem};
+use paretree_model::{Cost, Problem};
 
 use super::subtree::Price;
 
@@ -37,11 +37,9 @@ impl Grading {
     /// With `is_per_sample`, a test costs its predicate's cost for each sample that meets it.
     pub(super) fn new(problem: &Problem, is_per_sample: bool) -> Self {
         let costs: Vec<_> = problem.features().iter().map(|feature| feature.cost).sorted().dedup().collect();
-        let (cheapest, dearest) = (*costs.first().unwrap_or(&1), *costs.last().unwrap_or(&1));
-        let samples =
-            is_per_sample.then(|| (0..problem.cells.len()).map(|cell| problem.cells.samples(cell)).sum());
-        let wide = problem.features().iter().filter(|feature| feature.kind == FeatureKind::Multiway);
-        let arity = Cost::from(wide.map(|feature| feature.levels).max().unwrap_or(2));
+        let (cheapest, dearest) = (problem.cheapest_test(), problem.dearest_test());
+        let samples = is_per_sample.then(|| problem.cells.total_samples());
+        let arity = Cost::from(problem.widest_test());
         let max_size = problem.max_size();
         let max_depth = problem.limits.depth().min(max_size);
         let full_size =

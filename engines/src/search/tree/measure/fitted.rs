@@ -28,8 +28,7 @@ pub(crate) trait Formula: Sync {
 pub(crate) fn front(formula: impl Formula, stats: Stats, setting: Setting) -> Front {
     let cells = &setting.problem.cells;
     let weights = Stats::new(cells.len(), 1, |cell| [(0, cells.samples(cell) as i64)]);
-    let samples: u64 = (0..cells.len()).map(|cell| cells.samples(cell)).sum();
-    let min_leaf = setting.problem.limits.min_leaf.min(samples) as f64;
+    let min_leaf = setting.problem.limits.min_leaf.min(cells.total_samples()) as f64;
     super::front_by(&Fitted { formula, stats, weights, min_leaf }, setting)
 }
 

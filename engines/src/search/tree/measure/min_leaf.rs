@@ -23,8 +23,7 @@ impl<M: Measure> MinLeaf<M> {
                 own.chain([(stats.channels(), cells.samples(cell) as i64)])
             })
         };
-        let samples: u64 = (0..cells.len()).map(|cell| cells.samples(cell)).sum();
-        let least = M::Stat::from_i64(problem.limits.min_leaf.min(samples) as i64);
+        let least = M::Stat::from_i64(problem.limits.min_leaf.min(cells.total_samples()) as i64);
         Self { stats: with_samples(inner.stats()), weights: with_samples(inner.weights()), least, inner }
     }
 }

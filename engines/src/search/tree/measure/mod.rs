@@ -122,8 +122,7 @@ pub(super) fn choose(problem: &Problem, job: Job) -> Result<(), Unsupported> {
     let mut largest: i128 = excess.weights.iter().map(|&weight| i128::from(weight)).sum();
     if job.counts_samples() {
         // A forbidden leaf must outweigh all other gains, with only half the range.
-        largest = 2 * largest
-            .max((0..problem.cells.len()).map(|cell| i128::from(problem.cells.samples(cell))).sum());
+        largest = 2 * largest.max(problem.cells.total_samples().into());
     }
     match largest.max(levels) {
         largest if largest < i16::MAX.into() => with_lanes::<i16>(problem, excess, job),

@@ -18,13 +18,12 @@ pub(super) fn by_cost(fair: &mut Fair<Front>) -> Result<(), Stopped> {
     let (problem, limit) = (fair.setting.problem, fair.limit);
     let questions = Questions::new(problem);
     let mut polish = Polish::new(&questions);
-    let cheapest = problem.features().iter().map(|feature| feature.cost).min().unwrap_or(1);
     for mut limits in depths(problem) {
         let hull = Hull::find(fair, &limits, limit..=limit)?;
         polish.run(fair, &hull.trees)?;
         let mut max_cost = problem.max_cost();
         if limits != problem.limits {
-            max_cost = max_cost.min(cheapest * Cost::from(limits.depth() + 1) - 1);
+            max_cost = max_cost.min(problem.cheapest_test() * Cost::from(limits.depth() + 1) - 1);
             limits.max_cost = Some(max_cost);
         }
         hull.prices.iter().for_each(|priced| prove(fair, priced, 0, max_cost));
