@@ -1,7 +1,5 @@
 //! Where clauses collect, with the gadgets that every class uses and the limit on their size.
 
-use std::fmt;
-
 use paretree_model::{Budget, Stopped};
 use rustsat::OutOfMemory;
 use rustsat::encodings::CollectClauses;
@@ -14,21 +12,13 @@ pub(crate) const MAX_LITERALS: usize = 12_000_000;
 const PAIRWISE: usize = 8;
 
 /// The formula would exceed the limit on its size.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "this problem is too large for MaxSAT (its formula would have over {} million literals); \
+     use --engine search, or a lower --max-size or fewer predicates",
+    MAX_LITERALS / 1_000_000
+)]
 pub struct TooLarge;
-
-impl fmt::Display for TooLarge {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            out,
-            "this problem is too large for MaxSAT (its formula would have over {} million literals); \
-             use --engine search, or a lower --max-size or fewer predicates",
-            MAX_LITERALS / 1_000_000
-        )
-    }
-}
-
-impl std::error::Error for TooLarge {}
 
 /// Why encoding ended early.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

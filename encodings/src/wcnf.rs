@@ -9,24 +9,14 @@ use rustsat::types::Lit;
 use crate::{Encoding, Halt, Objective, TooLarge};
 
 /// Why no whole file was written.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
 pub enum WcnfError {
     /// The problem was refused, and nothing was written.
     TooLarge(TooLarge),
     /// Writing failed.
     Io(io::Error),
 }
-
-impl fmt::Display for WcnfError {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::TooLarge(cause) => cause.fmt(out),
-            Self::Io(cause) => cause.fmt(out),
-        }
-    }
-}
-
-impl std::error::Error for WcnfError {}
 
 /// Writes the search for the least loss within the problem's limits, in the WCNF format of the MaxSAT
 /// Evaluations since 2022. The least loss is the optimum plus the `floor` that a comment gives.

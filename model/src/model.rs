@@ -124,7 +124,7 @@ impl<L> Graph<L> {
 
 impl<L> Node<L> {
     /// The node behind each branch that leads to one.
-    pub fn children(&self) -> impl Iterator<Item = NodeId> {
+    pub fn children(&self) -> impl DoubleEndedIterator<Item = NodeId> {
         self.branches.iter().filter_map(|target| match target {
             Target::Node(child) => Some(*child),
             Target::Label(_) => None,

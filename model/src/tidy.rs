@@ -1,6 +1,6 @@
 //! Brings a model into the form in which it is reported, without raising its loss or cost.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{Ensemble, Graph, Model, Node, NodeId, Point, Problem, Rules, Target};
 
@@ -10,7 +10,7 @@ impl Graph {
     pub fn reachable(root: Target, nodes: &[Node]) -> Self {
         fn visit(id: NodeId, nodes: &[Node], seen: &mut [bool], finished: &mut Vec<NodeId>) {
             if !std::mem::replace(&mut seen[id.index()], true) {
-                for child in nodes[id.index()].children().collect::<Vec<_>>().into_iter().rev() {
+                for child in nodes[id.index()].children().rev() {
                     visit(child, nodes, seen, finished);
                 }
                 finished.push(id);
@@ -49,7 +49,7 @@ impl Graph {
             self.nodes.iter().enumerate().flat_map(|(index, node)| {
                 node.branches.iter().map(move |&target| (NodeId::new(index), target))
             });
-        let distinct: std::collections::BTreeSet<_> = ways.collect();
+        let distinct: BTreeSet<_> = ways.collect();
         distinct.into_iter().map(|(node, target)| self.bypass(node, target)).collect()
     }
 }
@@ -58,11 +58,9 @@ impl Rules {
     fn without_one_test(&self) -> Vec<Self> {
         let mut smaller = Vec::new();
         for (index, rule) in self.rules.iter().enumerate() {
-            smaller.push(self.clone());
-            smaller.last_mut().map(|rules| rules.rules.remove(index));
+            smaller.push_mut(self.clone()).rules.remove(index);
             for literal in (0..rule.when.len()).filter(|_| rule.when.len() > 1) {
-                smaller.push(self.clone());
-                smaller.last_mut().map(|rules| rules.rules[index].when.remove(literal));
+                smaller.push_mut(self.clone()).rules[index].when.remove(literal);
             }
         }
         smaller

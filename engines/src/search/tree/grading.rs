@@ -49,7 +49,7 @@ impl Grading {
             None => full_size(depth).min(max_size.into()) * dearest,
         };
         let max_cost = dearest_tree(max_depth).min(problem.limits.max_cost.unwrap_or(Cost::MAX));
-        let divisor = costs.iter().copied().fold(cheapest, greatest_common_divisor);
+        let divisor = costs.iter().copied().fold(cheapest, num_integer::gcd);
         let unit = match samples {
             Some(_) => max_cost.div_ceil(STEPS_PER_SAMPLE).max(1),
             None if costs.len() <= 1 || max_cost / divisor <= MAX_STEPS => divisor,
@@ -131,8 +131,4 @@ impl Grading {
         let by_size = price.size.checked_sub(1).map_or(0, |smaller| smaller * dearest + 1);
         by_size.max(price.cost.div_ceil(self.unit) as Grade)
     }
-}
-
-fn greatest_common_divisor(first: Cost, second: Cost) -> Cost {
-    if second == 0 { first } else { greatest_common_divisor(second, first % second) }
 }
