@@ -70,7 +70,7 @@ impl Measure<'_> {
             Self::LeafAccuracy => {
                 tree::measure::leaf_accuracy::front(setting).map(|front| setting.tidy(front))
             }
-            Self::TestCost => tree::measure::by_test_cost(setting).map(|front| setting.tidy(front)),
+            Self::TestCost => tree::measure::accuracy::by_test_cost(setting).map(|front| setting.tidy(front)),
             Self::Parity(groups, limit) => parity::front(groups, limit, setting),
             Self::SquaredError(regression) => Ok(regression.front(setting)),
             Self::Survival(survival) => Ok(survival.front(setting)),

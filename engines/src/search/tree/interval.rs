@@ -203,7 +203,7 @@ impl<M: Measure> Worker<'_, M> {
             if is_bisecting { (holding(positions.start) - holding(positions.end - 1)) / 6 } else { 0 };
         let is_informed =
             self.try_split(node, &mut split, (node.ceiling(search, interval.rank), slack), interval.rank)?;
-        let edge = || Arc::new(Edge { holding_weight: holding(pivot), bounds: split.into_bounds() });
+        let edge = || Arc::new(Edge { holding_weight: holding(pivot), bounds: split.bounds() });
         Ok((is_informed && positions.len() > 1).then(edge))
     }
 }

@@ -42,10 +42,7 @@ use crate::{Board, Options, Unsupported};
 
 /// Works on the board until it is complete or the budget ends.
 pub(crate) fn solve(board: &Board, options: &Options, budget: &Budget) -> Result<(), Unsupported> {
-    measure::choose(
-        board.problem,
-        Job { board, options, budget, is_per_sample: false, starts_greedily: false },
-    )
+    measure::accuracy::run(Job { board, options, budget, is_per_sample: false, starts_greedily: false })
 }
 
 /// A search that only lacks its measure.

@@ -65,7 +65,7 @@ impl Split {
     }
 
     /// The bounds of a two-way split.
-    pub(super) fn into_bounds(self) -> [Stairs; 2] {
+    pub(super) fn bounds(&self) -> [Stairs; 2] {
         [0, 1].map(|side| self.sides[side].bound.clone())
     }
 
@@ -192,7 +192,7 @@ impl<M: Measure> Worker<'_, M> {
         }
         if is_informed && search.bounds() == Bounds::Similar && self.bench.is_some() && split.sides.len() == 2
         {
-            let bounds = [0, 1].map(|side| split.sides[side].bound.clone());
+            let bounds = split.bounds();
             lock(&node.progress).references.push(Reference { question: split.sides[0].position, bounds });
         }
         Ok(is_informed)

@@ -26,7 +26,7 @@ pub(crate) fn front(setting: Setting) -> Result<Front, Unsupported> {
             "leaf accuracy can count a total weight of {MAX_WEIGHT} at the most"
         )));
     }
-    let mut front = super::front_by(&MinLeaf::new(problem, WorstLeaf(Votes::new(problem))), setting);
+    let mut front = super::front_by(&MinLeaf::new(problem, Agreement::new(problem, WorstLeaf)), setting);
     for point in front.points().to_vec().into_iter().skip(1) {
         let mut capped = problem.clone();
         capped.limits.max_cost = Some(point.cost);
@@ -37,7 +37,7 @@ pub(crate) fn front(setting: Setting) -> Result<Front, Unsupported> {
         let board = Board::from_front(&capped, start, None, &|_| ());
         let least = worst_leaf(problem, &point.model);
         Job { board: &board, options, budget, is_per_sample: false, starts_greedily: false }
-            .run(&MinLeaf::new(problem, GoodLeaves(Votes::new(problem), least)));
+            .run(&MinLeaf::new(problem, Agreement::new(problem, GoodLeaves(least))));
         let Point { cost, model, .. } = board.front().best(point.cost).clone();
         let (agreeing, all) = worst_leaf(problem, &model);
         front.settle(Point { cost, loss: ticks(agreeing / all) as Loss, model });
@@ -62,100 +62,100 @@ fn worst_leaf(problem: &Problem, model: &Model) -> (f64, f64) {
     leaves.into_values().min_by(|a, b| (a.0 * b.1).total_cmp(&(b.0 * a.1))).unwrap_or((1.0, 1.0))
 }
 
-/// A channel for each label. The floor stays in, since it counts against a leaf's agreement.
-struct Votes {
-    votes: Stats,
-    weights: Stats,
-}
+/// What one of the two searches makes of a leaf's agreement.
+trait Goal: Sync {
+    type Gain: Lane;
+    const JOIN: Join;
 
-impl Votes {
-    fn new(problem: &Problem) -> Self {
-        let cells = &problem.cells;
-        let of_cell = |cell| cells.votes(cell).iter().map(|&(label, vote)| (label.index(), vote as i64));
-        let weights = Stats::new(cells.len(), 1, |cell| [(0, cells.weight(cell) as i64)]);
-        Self { votes: Stats::new(cells.len(), cells.labels(), of_cell), weights }
-    }
+    /// From the votes of the best label, and of all.
+    fn gain(&self, most: i32, all: i32) -> Self::Gain;
 
-    /// The votes of the best label, and of all.
-    #[inline(always)]
-    fn most_and_all(&self, votes: impl Fn(usize) -> Block<i32>) -> (Block<i32>, Block<i32>) {
-        let (mut most, mut all) = (Block::default(), Block::default());
-        for label in 0..self.votes.channels() {
-            one_block_at_a_time();
-            let votes = votes(label);
-            (most, all) = (most.larger(votes), all.plus(votes));
-        }
-        (most, all)
-    }
+    fn loss(weight: i64, gain: Self::Gain) -> Option<i64>;
 }
 
 /// A tree gains the agreement of its worst leaf.
-struct WorstLeaf(Votes);
+struct WorstLeaf;
 
-impl Measure for WorstLeaf {
-    type Stat = i32;
+impl Goal for WorstLeaf {
     type Gain = f64;
     const JOIN: Join = Join::Worst;
 
-    fn bounds(&self) -> Bounds {
-        Bounds::None
-    }
-
-    fn stats(&self) -> &Stats {
-        &self.0.votes
-    }
-
-    fn weights(&self) -> &Stats {
-        &self.0.weights
+    #[inline(always)]
+    fn gain(&self, most: i32, all: i32) -> f64 {
+        f64::from(most.max(1)) / f64::from(all.max(1))
     }
 
     #[inline(always)]
-    fn gain(&self, votes: impl Fn(usize) -> Block<i32>) -> Block<f64> {
-        let (most, all) = self.0.most_and_all(votes);
-        most.zip(all, |most, all| f64::from(most.max(1)) / f64::from(all.max(1)))
-    }
-
-    #[inline(always)]
-    fn join(first: f64, second: f64) -> f64 {
-        if second < first { second } else { first }
-    }
-
-    #[inline(always)]
-    fn loss(&self, _: i64, gain: f64) -> Option<i64> {
+    fn loss(_: i64, gain: f64) -> Option<i64> {
         (gain >= 0.0).then(|| ticks(gain))
     }
 }
 
 /// Weighted errors, where a leaf must agree at least as often as a given fraction.
-struct GoodLeaves(Votes, (f64, f64));
+struct GoodLeaves((f64, f64));
 
-impl Measure for GoodLeaves {
-    type Stat = i32;
+impl Goal for GoodLeaves {
     type Gain = i32;
+    const JOIN: Join = Join::Sum;
+
+    #[inline(always)]
+    fn gain(&self, most: i32, all: i32) -> i32 {
+        let (agreeing, of) = self.0;
+        if f64::from(most) * of >= f64::from(all) * agreeing { most } else { i32::VERY_LOW }
+    }
+
+    #[inline(always)]
+    fn loss(weight: i64, gain: i32) -> Option<i64> {
+        (gain >= 0).then(|| weight - i64::from(gain))
+    }
+}
+
+/// A channel for each label. The floor stays in, since it counts against a leaf's agreement.
+struct Agreement<G> {
+    votes: Stats,
+    weights: Stats,
+    goal: G,
+}
+
+impl<G> Agreement<G> {
+    fn new(problem: &Problem, goal: G) -> Self {
+        let cells = &problem.cells;
+        let of_cell = |cell| cells.votes(cell).iter().map(|&(label, vote)| (label.index(), vote as i64));
+        let weights = Stats::new(cells.len(), 1, |cell| [(0, cells.weight(cell) as i64)]);
+        Self { votes: Stats::new(cells.len(), cells.labels(), of_cell), weights, goal }
+    }
+}
+
+impl<G: Goal> Measure for Agreement<G> {
+    type Stat = i32;
+    type Gain = G::Gain;
+    const JOIN: Join = G::JOIN;
 
     fn bounds(&self) -> Bounds {
         Bounds::None
     }
 
     fn stats(&self) -> &Stats {
-        &self.0.votes
+        &self.votes
     }
 
     fn weights(&self) -> &Stats {
-        &self.0.weights
+        &self.weights
     }
 
     #[inline(always)]
-    fn gain(&self, votes: impl Fn(usize) -> Block<i32>) -> Block<i32> {
-        let ((most, all), (agreeing, of)) = (self.0.most_and_all(votes), self.1);
-        most.zip(
-            all,
-            |most, all| if f64::from(most) * of >= f64::from(all) * agreeing { most } else { i32::VERY_LOW },
-        )
+    fn gain(&self, votes: impl Fn(usize) -> Block<i32>) -> Block<G::Gain> {
+        let (mut most, mut all) = (Block::<i32>::default(), Block::<i32>::default());
+        for label in 0..self.channels() {
+            one_block_at_a_time();
+            let votes = votes(label);
+            (most, all) = (most.larger(votes), all.plus(votes));
+        }
+        most.zip(all, |most, all| self.goal.gain(most, all))
     }
 
     #[inline(always)]
-    fn loss(&self, weight: i64, gain: i32) -> Option<i64> {
-        (gain >= 0).then(|| weight - i64::from(gain))
+    fn loss(&self, weight: i64, gain: G::Gain) -> Option<i64> {
+        G::loss(weight, gain)
     }
 }

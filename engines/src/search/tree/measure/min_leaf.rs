@@ -61,11 +61,6 @@ impl<M: Measure> Measure for MinLeaf<M> {
     }
 
     #[inline(always)]
-    fn join(first: M::Gain, second: M::Gain) -> M::Gain {
-        M::join(first, second)
-    }
-
-    #[inline(always)]
     fn loss(&self, weight: i64, gain: M::Gain) -> Option<i64> {
         self.inner.loss(weight, gain)
     }

@@ -3,7 +3,7 @@
 //! A measure has statistics that add over cells, and gives a leaf a *gain* from their sums. A tree's
 //! loss follows from the gains of its leaves and the weight of its cells.
 
-pub(super) mod accuracy;
+pub(crate) mod accuracy;
 pub(crate) mod fitted;
 pub(crate) mod leaf_accuracy;
 mod min_leaf;
@@ -11,12 +11,11 @@ mod min_leaf;
 use paretree_model::{Front, Label, Loss, Model, Point, Problem};
 
 use super::Job;
-use super::grading::Grading;
 use super::margins::Members;
 use super::stairs::Join;
+use crate::Board;
 use crate::measures::Setting;
-use crate::search::space::{Block, CellSet, Excess, Lane, Stats};
-use crate::{Board, Unsupported};
+use crate::search::space::{Block, CellSet, Lane, Stats};
 
 /// Which lower bounds hold between the best losses of two sets of cells. Each implies the last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -57,7 +56,11 @@ pub(super) trait Measure: Sync {
     /// The gain of two subtrees together.
     #[inline(always)]
     fn join(first: Self::Gain, second: Self::Gain) -> Self::Gain {
-        first.plus(second)
+        match Self::JOIN {
+            Join::Sum => first.plus(second),
+            Join::Worst if second < first => second,
+            Join::Worst => first,
+        }
     }
 
     /// The gain of a test that sends `part` of the sums `whole` to one leaf and the rest to another.
@@ -102,44 +105,4 @@ fn front_by<M: Measure>(measure: &M, Setting { problem, options, budget, watch }
     let board = Board::from_front(problem, front, options.max_loss, watch);
     Job { board: &board, options, budget, is_per_sample: false, starts_greedily: true }.run(measure);
     board.front()
-}
-
-/// The front of weighted errors, where a test costs its predicate's cost for each sample that meets it.
-pub(crate) fn by_test_cost(
-    Setting { problem, options, budget, watch }: Setting,
-) -> Result<Front, Unsupported> {
-    let max_cost = Grading::new(problem, true).max_cost;
-    let front = Front::from_constant(problem.best_constant(), max_cost, problem.cells.floor());
-    let board = Board::from_front(problem, front, options.max_loss, watch);
-    choose(problem, Job { board: &board, options, budget, is_per_sample: true, starts_greedily: true })?;
-    Ok(board.front())
-}
-
-/// Runs the job with weighted errors, in the narrowest lanes that hold its sums.
-pub(super) fn choose(problem: &Problem, job: Job) -> Result<(), Unsupported> {
-    let excess = Excess::new(&problem.cells);
-    let levels = problem.features().iter().map(|feature| i128::from(feature.levels)).max().unwrap_or(0);
-    let mut largest: i128 = excess.weights.iter().map(|&weight| i128::from(weight)).sum();
-    if job.counts_samples() {
-        // A forbidden leaf must outweigh all other gains, with only half the range.
-        largest = 2 * largest.max(problem.cells.total_samples().into());
-    }
-    match largest.max(levels) {
-        largest if largest < i16::MAX.into() => with_lanes::<i16>(problem, excess, job),
-        largest if largest < i32::MAX.into() => with_lanes::<i32>(problem, excess, job),
-        largest if largest < 1 << 58 => with_lanes::<i64>(problem, excess, job),
-        _ => return Err(Unsupported("the weights add up to more than the search can count (2^57)".into())),
-    }
-    Ok(())
-}
-
-fn with_lanes<L: Lane>(problem: &Problem, excess: Excess, job: Job) {
-    let samples = job.is_per_sample.then_some(&problem.cells);
-    match problem.cells.labels() {
-        _ if problem.limits.min_leaf > 1 => {
-            job.run(&min_leaf::MinLeaf::new(problem, accuracy::Votes::<L>::new(excess, None)))
-        }
-        2 => job.run(&accuracy::Margin::<L>::new(excess, samples)),
-        _ => job.run(&accuracy::Votes::<L>::new(excess, samples)),
-    }
 }
