@@ -13,7 +13,8 @@ use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::seat::{self, Seat};
+use super::seat::Seat;
+use super::tidy::tidy;
 use crate::anytime::LocalSearch;
 use crate::explore::Anytime;
 use crate::{Board, Engine, Options, explore, search};
@@ -272,6 +273,6 @@ impl Anytime for EnsembleSearch<'_> {
     }
 
     fn tidied(&self, point: Point, budget: &Budget) -> Result<Point, Stopped> {
-        seat::tidy(self.problem, point, budget)
+        tidy(self.problem, point, budget)
     }
 }

@@ -9,6 +9,7 @@ pub(crate) mod local;
 mod members;
 mod repertoire;
 mod seat;
+mod tidy;
 
 use paretree_model::Problem;
 

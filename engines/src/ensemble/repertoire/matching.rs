@@ -3,7 +3,8 @@
 use itertools::Itertools;
 use paretree_model::{Label, Stopped};
 
-use super::{Ballot, Repertoire};
+use super::Repertoire;
+use super::voting::Ballot;
 use crate::search::support::rounds::{Runner, Score};
 
 /// A walk down the trie. If each block took its best label, whatever the others take, the rows so far would
