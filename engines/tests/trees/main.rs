@@ -1,6 +1,8 @@
 //! The tree search against the brute force, a plain recursion, and itself under other conditions.
 
+mod fitted;
 mod measures;
+mod parity;
 mod parts;
 mod plain;
 #[path = "../reference/mod.rs"]

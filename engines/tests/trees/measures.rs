@@ -1,6 +1,6 @@
 //! Each measure against a list of every model, scored straight from the measure's definition.
 
-use paretree_engines::measures::{Groups, Measure, Regression, Setting, Survival};
+use paretree_engines::measures::{Measure, Setting};
 use paretree_engines::{Engine, Options};
 use paretree_model::{Budget, Cells, Class, Cost, Front, Label, Model, Problem};
 use rand::{RngExt, SeedableRng};
@@ -11,7 +11,7 @@ use crate::shapes::{leaves, samples, shapes};
 use crate::{MEMORY_LIMITS, seeds, stopping};
 
 /// A small problem whose cells count samples. Every other one is plain, to reach the closed forms.
-fn problem(seed: u64, class: Class, labels: usize) -> Problem {
+pub fn problem(seed: u64, class: Class, labels: usize) -> Problem {
     let size = if class == Class::Tree { 4 } else { 3 };
     let scale = match class {
         // Ranges of thresholds are bounded together.
@@ -39,13 +39,13 @@ fn problem(seed: u64, class: Class, labels: usize) -> Problem {
     Problem::new(features, cells, old.limits)
 }
 
-fn with_setting<T>(problem: &Problem, seed: u64, engine: Engine, work: impl FnOnce(Setting) -> T) -> T {
+pub fn with_setting<T>(problem: &Problem, seed: u64, engine: Engine, work: impl FnOnce(Setting) -> T) -> T {
     let options = Options { engine, memory_limit: MEMORY_LIMITS[seed as usize % 3], ..Options::default() };
     work(Setting { problem, options: &options, budget: &Budget::unlimited(), watch: &|_| () })
 }
 
 /// The complete front, once a run that is stopped early has been seen to enclose it.
-fn explore(measure: Measure, problem: &Problem, seed: u64) -> Front {
+pub fn explore(measure: Measure, problem: &Problem, seed: u64) -> Front {
     let [front, early] = [Budget::unlimited(), stopping(seed)].map(|budget| {
         with_setting(problem, seed, Engine::Auto, |setting| {
             measure.explore(Setting { budget: &budget, ..setting })
@@ -61,7 +61,7 @@ fn explore(measure: Measure, problem: &Problem, seed: u64) -> Front {
 }
 
 /// The pairs that beat all cheaper ones by more than rounding.
-fn undominated(pairs: impl IntoIterator<Item = (Cost, f64)>) -> Vec<(Cost, f64)> {
+pub fn undominated(pairs: impl IntoIterator<Item = (Cost, f64)>) -> Vec<(Cost, f64)> {
     let mut pairs: Vec<_> = pairs.into_iter().collect();
     pairs.sort_by(|a, b| a.partial_cmp(b).unwrap());
     let mut least = f64::INFINITY;
@@ -73,7 +73,7 @@ fn undominated(pairs: impl IntoIterator<Item = (Cost, f64)>) -> Vec<(Cost, f64)>
     pairs
 }
 
-fn assert_same(
+pub fn assert_same(
     measure: Measure,
     front: &Front,
     truth: &[(Cost, f64)],
@@ -92,7 +92,7 @@ fn assert_same(
 }
 
 /// Checks a measure whose loss depends on the leaves' cells alone.
-fn assert_by_leaves(
+pub fn assert_by_leaves(
     measure: Measure,
     problem: &Problem,
     loss: impl Fn(&[Vec<usize>]) -> f64,
@@ -181,165 +181,5 @@ fn the_cost_of_tests_is_exact() {
             }
             assert!(cost == point.cost && problem.allows(&point.model), "seed {seed}");
         }
-    }
-}
-
-#[test]
-fn parity_is_exact_as_a_limit_and_as_a_front() {
-    for seed in seeds(90) {
-        let (problem, rng) = (problem(seed, Class::Tree, 2), &mut ChaCha8Rng::seed_from_u64(seed));
-        let mut members: Vec<[u64; 2]> = (0..problem.cells.len())
-            .map(|cell| {
-                (problem.cells.samples(cell), rng.random_range(0..=problem.cells.loss(cell, Label(0))))
-            })
-            .map(|(all, first)| [first, all - first])
-            .collect();
-        members[0] = members[0].map(|count| count + 1);
-        let sizes = [0, 1].map(|group| members.iter().map(|cell| cell[group] as i64).sum::<i64>());
-        let mut trees = Vec::new();
-        for shape in shapes(&problem) {
-            for bits in 0..1u32 << shape.leaves.len() {
-                let cells = (0..)
-                    .zip(&shape.leaves)
-                    .flat_map(|(index, leaf)| leaf.iter().map(move |&cell| (cell, bits >> index & 1)));
-                let loss: u64 =
-                    cells.clone().map(|(cell, label)| problem.cells.loss(cell, Label(label))).sum();
-                let ones = [0, 1].map(|group| {
-                    cells
-                        .clone()
-                        .map(|(cell, label)| members[cell][group] as i64 * i64::from(label))
-                        .sum::<i64>()
-                });
-                let disparity =
-                    (ones[0] * sizes[1] - ones[1] * sizes[0]).abs() as f64 / (sizes[0] * sizes[1]) as f64;
-                trees.push((shape.cost, loss, disparity));
-            }
-        }
-        let (groups, limit) = (Groups::new(&members), [0.0, 0.02, 0.1, 0.25][seed as usize % 4]);
-        let measure = Measure::Parity(&groups, limit);
-        let front = explore(measure, &problem, seed);
-        let fair = trees.iter().filter(|tree| tree.2 <= limit).map(|tree| (tree.0, tree.1 as f64));
-        assert_same(measure, &front, &undominated(fair), |model| problem.loss(model) as f64, seed);
-        assert!(
-            front.points().iter().all(
-                |point| problem.allows(&point.model) && groups.disparity(&problem, &point.model) <= limit
-            )
-        );
-
-        let trade_off =
-            with_setting(&problem, seed, Engine::Auto, |setting| groups.trade_off(setting)).unwrap();
-        let found: Vec<_> =
-            trade_off.points.iter().map(|(point, disparity)| (point.loss, *disparity)).collect();
-        assert_eq!(found, undominated(trees.iter().map(|tree| (tree.1, tree.2))), "seed {seed}");
-        assert_eq!(trade_off.proven, found.len());
-
-        let budget = &stopping(seed * 7);
-        let early = with_setting(&problem, seed, Engine::Auto, |setting| {
-            groups.trade_off(Setting { budget, ..setting })
-        });
-        let early = early.unwrap();
-        for (point, disparity) in &early.points[..early.proven] {
-            assert!(found.contains(&(point.loss, *disparity)), "seed {seed}");
-        }
-    }
-}
-
-/// The cell of each row, and a function from a leaf's cells to its rows.
-fn rows(problem: &Problem) -> (Vec<u32>, impl Fn(&Vec<usize>) -> Vec<usize>) {
-    let cells =
-        (0..problem.cells.len()).flat_map(|cell| vec![cell as u32; problem.cells.samples(cell) as usize]);
-    let cell_of_row: Vec<_> = cells.collect();
-    let own = cell_of_row.clone();
-    (cell_of_row, move |leaf| (0..own.len()).filter(|&row| leaf.contains(&(own[row] as usize))).collect())
-}
-
-#[test]
-fn squared_error_is_exact_with_constant_and_linear_leaves() {
-    for seed in seeds(90) {
-        let (problem, rng) = (problem(seed, Class::Tree, 2), &mut ChaCha8Rng::seed_from_u64(seed));
-        let (cell_of_row, rows_of) = rows(&problem);
-        let noise = if seed % 5 == 0 { 0.0 } else { 1.0 };
-        let mut column = |noise: f64| -> Vec<f64> {
-            let level = |cell: u32| f64::from(problem.features()[0].codes[cell as usize]);
-            cell_of_row.iter().map(|&cell| 1e3 + 0.3 * level(cell) + noise * rng.random::<f64>()).collect()
-        };
-        let (targets, regressors) =
-            (column(noise), (0..seed / 2 % 3).map(|_| column(1.0)).collect::<Vec<_>>());
-        let regression = Regression { cell_of_row: &cell_of_row, targets: &targets, regressors: &regressors };
-        let least_squares = |leaf: &Vec<usize>| {
-            let rows = rows_of(leaf);
-            let mean = |column: &[f64]| rows.iter().map(|&row| column[row]).sum::<f64>() / rows.len() as f64;
-            let together = |a: &[f64], b: &[f64]| {
-                let means = (mean(a), mean(b));
-                rows.iter().map(|&row| (a[row] - means.0) * (b[row] - means.1)).sum::<f64>()
-            };
-            let explained =
-                regressors.iter().map(|x| together(x, &targets).powi(2) / (together(x, x) + 1e-9));
-            together(&targets, &targets) - explained.fold(0.0, f64::max)
-        };
-        let measure = Measure::SquaredError(&regression);
-        let (front, shapes) = (explore(measure, &problem, seed), shapes(&problem));
-        let truth = undominated(
-            shapes.iter().map(|shape| (shape.cost, shape.leaves.iter().map(least_squares).sum())),
-        );
-        let as_fitted = |model: &Model| {
-            let leaves: Vec<_> = leaves(&problem, model).iter().map(&rows_of).collect();
-            let residuals = leaves
-                .iter()
-                .zip(regression.fit(&leaves))
-                .flat_map(|(rows, line)| rows.iter().map(move |&row| (row, line)));
-            let trend = |row: usize, (column, centre, slope): (usize, f64, f64)| {
-                slope * (regressors[column][row] - centre)
-            };
-            residuals
-                .map(|(row, line)| {
-                    (targets[row] - line.mean - line.trend.map_or(0.0, |line| trend(row, line))).powi(2)
-                })
-                .sum::<f64>()
-        };
-        // Damping may cost a line over nearly equal values a little, so costs are compared one by one.
-        for cost in 0..=problem.max_cost() {
-            let (best, point) = (truth.iter().rfind(|pair| pair.0 <= cost).unwrap().1, front.best(cost));
-            let tolerance = if regressors.is_empty() { 1e-6 } else { 1e-3 } * (1.0 + truth[0].1);
-            assert!((as_fitted(&point.model) - best).abs() <= tolerance, "seed {seed}, cost {cost}");
-            assert!(
-                (point.loss as f64 * measure.tick() - best).abs() <= tolerance,
-                "seed {seed}, cost {cost}"
-            );
-        }
-        assert!(!regressors.is_empty() || front.points().len() == truth.len(), "seed {seed}");
-    }
-}
-
-#[test]
-fn survival_is_exact() {
-    for seed in seeds(90) {
-        let (problem, rng) = (problem(seed, Class::Tree, 2), &mut ChaCha8Rng::seed_from_u64(seed));
-        let (cell_of_row, rows_of) = rows(&problem);
-        let times: Vec<f64> =
-            cell_of_row.iter().map(|&cell| rng.random_range(1..5 + 3 * (cell % 4)).into()).collect();
-        let events: Vec<bool> = times.iter().map(|_| rng.random_bool(0.7)).collect();
-        let at_risk = |time: f64| times.iter().filter(|&&other| other >= time).count() as f64;
-        let until = |time: f64| {
-            (0..times.len())
-                .filter(|&row| events[row] && times[row] <= time)
-                .map(|row| 1.0 / at_risk(times[row]))
-                .sum()
-        };
-        let hazards: Vec<f64> = times.iter().map(|&time| until(time)).collect();
-        let survival = Survival::new(&cell_of_row, &times, &events);
-        let deviance = |leaf: &Vec<usize>| {
-            let rows = rows_of(leaf);
-            let expected = |row: usize| survival.fit(&rows) * hazards[row];
-            rows.iter()
-                .map(|&row| expected(row) - if events[row] { 1.0 + expected(row).ln() } else { 0.0 })
-                .sum::<f64>()
-        };
-        assert_by_leaves(
-            Measure::Survival(&survival),
-            &problem,
-            |leaves| leaves.iter().map(deviance).sum(),
-            seed,
-        );
     }
 }
