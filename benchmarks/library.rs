@@ -20,7 +20,9 @@ fn run(job: &str, source: &Path, data: &Path) -> Outcome {
         "smallest" => _ = black_box(Job::new(&config()?).smallest(Default::default())?),
         "inspect" => _ = black_box(Job::new(&config()?).inspect(None)?),
         "control" => {
-            black_box(control::Job::new(&control::Config::load(Some(source), &Default::default())?).control()?);
+            black_box(
+                control::Job::new(&control::Config::load(Some(source), &Default::default())?).control()?,
+            );
         }
         "verify" => assert!(certificate::verify(source, &Default::default())?.is_whole()),
         view => run_view(view, &Report::read(source)?, data)?,
@@ -33,11 +35,15 @@ fn run_view(view: &str, report: &Report, data: &Path) -> Outcome {
     match view {
         "predict" => {
             let inputs = table::read(data, &predicate::reading(&report.needs(point), Dialect::default()))?.0;
-            black_box(Branches::new(&report.predicates, [&point.model], &inputs)?.apply(&point.model).labels());
+            black_box(
+                Branches::new(&report.predicates, [&point.model], &inputs)?.apply(&point.model).labels(),
+            );
         }
         "evaluate" => {
             let reading = report.reading(Dialect::default());
-            black_box(report.evaluate(&table::read_samples(data, report.label.as_deref(), &reading)?.0, 0.05)?);
+            black_box(
+                report.evaluate(&table::read_samples(data, report.label.as_deref(), &reading)?.0, 0.05)?,
+            );
         }
         "export" => _ = black_box(export(report, &report.first, point, Format::Sql)?),
         _ => return Err(format!("no job is called {view}").into()),

@@ -112,6 +112,28 @@ fn a_set_may_repeat_a_condition_under_another_label() {
     assert_eq!(problem.loss(&front.best(5).model), 0);
 }
 
+/// Most categories are too rare to be worth a test, some only just, and they fill several batches.
+#[test]
+fn rare_categories_lose_no_model() {
+    for (seed, class) in seeds(8).flat_map(|seed| CLASSES.map(|class| (seed, class))) {
+        let rng = &mut ChaCha8Rng::seed_from_u64(seed);
+        let skewed = (0..90).map(|_| (40.0 * rng.random::<f64>().powi(3)) as u32).collect::<Vec<_>>();
+        let labels = 2 + seed as u32 % 2;
+        let mut cells = Cells::new(labels as usize);
+        for &category in &skewed {
+            let label = if rng.random_bool(0.15) { rng.random() } else { category };
+            cells.push_counts(&[(Label(label % labels), rng.random_range(1..4))]);
+        }
+        let ordered = (0..90).map(|_| rng.random_range(0..3)).collect();
+        let features = vec![
+            Feature { kind: FeatureKind::Categorical, levels: 40, cost: 1, codes: skewed },
+            Feature { kind: FeatureKind::Ordered, levels: 3, cost: 1, codes: ordered },
+        ];
+        let problem = Problem::new(features, cells, Limits::new(class, 2));
+        assert_exact(&problem, &solve(&problem));
+    }
+}
+
 #[test]
 fn huge_weights_scale_the_front() {
     const FACTOR: u64 = (1 << 33) + 12_345;

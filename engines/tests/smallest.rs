@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use itertools::Itertools;
 use paretree_engines::smallest::{Goal, Least, Supports, depth, largest_difference, smallest};
-use paretree_engines::{Engine, Options};
+use paretree_engines::{Board, Engine, Options, search};
 use paretree_model::{Budget, Cells, Class, Feature, FeatureKind, Label, Limits, PredicateId, Problem};
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
@@ -152,6 +152,20 @@ fn the_searches_agree_with_maxsat() {
                 .map(|engine| proven(&problem, engine, by_depth));
             assert_eq!([auto, search], [maxsat; 2], "by depth: {by_depth}, {problem:?}");
         }
+    }
+}
+
+/// The search for fronts and the witness search share nothing, and neither may miss the planted model.
+#[test]
+fn both_searches_find_the_least_size_of_planted_models() {
+    for (seed, class) in seeds(150).cartesian_product(Class::ALL) {
+        let mut problem = reference::planted(seed, class, 4 + seed as u32 % 3);
+        let board = Board::new(&problem, None, &|_| ());
+        search::solve(&board, &Options::default(), &Budget::unlimited()).unwrap();
+        let last = board.front().points().last().unwrap().clone();
+        assert_eq!(last.loss, 0, "{problem:?}");
+        problem.limits = limits(class, 1);
+        assert_eq!(u64::from(proven(&problem, Engine::Search, false).1), last.cost, "{problem:?}");
     }
 }
 

@@ -5,6 +5,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::table::{label_key, quoted};
 use crate::{Error, Result, limits};
 
+/// Numbers this close, relatively, are one answer: their last digits often depend on the size of the batch.
+const ROUNDING: f64 = 1e-5;
+
 /// The distinct answers, each checked once and then known by its code.
 #[derive(Default)]
 pub(super) struct Answers {
@@ -40,6 +43,15 @@ impl Answers {
     }
 
     pub fn differ(&self, first: u32, second: u32) -> bool {
-        first != second && label_key(&self.texts[first as usize]) != label_key(&self.texts[second as usize])
+        if first == second {
+            return false;
+        }
+        let keys = [first, second].map(|code| label_key(&self.texts[code as usize]));
+        match keys.each_ref().map(|key| key.parse::<f64>()) {
+            [Ok(first), Ok(second)] if self.are_numbers => {
+                (first - second).abs() > ROUNDING * first.abs().max(second.abs())
+            }
+            _ => keys[0] != keys[1],
+        }
     }
 }

@@ -29,8 +29,7 @@ pub(super) fn without_ties(front: &Front, problem: &Problem, budget: &Budget) ->
     front.lower_bounds().iter().for_each(|&(cost, loss)| kept.prove(cost, loss));
     // A search that was cut short may be taken up again, and its bounds must then hold to the tick.
     if !budget.is_spent() {
-        let ends = front.steps().filter_map(|cost| cost.checked_sub(1)).chain([front.max_cost()]);
-        for cost in ends.filter(|&cost| front.gap(cost) == 0) {
+        for cost in front.step_ends(front.max_cost()).filter(|&cost| front.gap(cost) == 0) {
             kept.prove(cost, kept.best(cost).loss);
         }
     }

@@ -102,6 +102,17 @@ fn a_changed_command_distribution_or_black_box_is_refused() {
 }
 
 #[test]
+fn numbers_that_differ_only_by_rounding_are_no_change() {
+    let hook = |offset: &str| format!(r#"awk -F, 'NR > 1 {{ printf "%.9f\n", 1 + $1 + {offset} }}'"#);
+    let (folder, run) = (Folder::with_hook(&hook("0")), "--measure squared-error --max-queries 300");
+    folder.explain(run).is(0, "");
+    folder.write("hook.sh", &hook("0.000001"));
+    folder.explain(&format!("{run} --reuse")).is(0, "using");
+    folder.write("hook.sh", &hook("0.01"));
+    folder.explain(&format!("{run} --reuse")).is(2, "the black box has changed");
+}
+
+#[test]
 fn a_changed_class_gets_fresh_inputs() {
     let folder = Folder::with_hook(STEP);
     folder.explain(RUN).is(0, "");

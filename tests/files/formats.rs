@@ -54,6 +54,7 @@ fn a_table_reads_the_same_however_it_was_saved() {
         format!("Loans,,,\nExported,2024-03-01,,\n,,,\n{CLEAN}"),
         format!("Loans, all regions, March\n{CLEAN}"),
         format!("\"Loans; March\"\n# by hand\n{european}"),
+        format!("Loans, March\nSource: bank, 2024\n\n{european}"),
         each_line(|_, line| line.split(',').map(|field| format!("\"{field}\"")).join(",")),
         each_line(|_, line| line.split(',').map(|field| format!("\"{field}\"")).join(", ")),
         index(""),

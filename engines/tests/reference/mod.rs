@@ -4,11 +4,13 @@
 mod brute_force;
 mod ensembles;
 mod generate;
+mod planted;
 
 use paretree_model::{Cost, Front, Loss, Problem};
 
 pub use brute_force::{each_model, true_front};
 pub use generate::{Scale, ensemble_problem, problem, problem_at};
+pub use planted::planted;
 
 /// The cost and loss of each point.
 pub fn pairs(front: &Front) -> Vec<(Cost, Loss)> {

@@ -115,7 +115,7 @@ impl Round<'_> {
         let by_cost = if problem.counts_rules() {
             self.costs.end().saturating_mul(problem.limits.rule_length().into())
         } else {
-            self.costs.end() / problem.features().iter().map(|feature| feature.cost).min().unwrap_or(1)
+            self.costs.end() / problem.cheapest_test()
         };
         by_cost.min(problem.max_size().into()) as usize
     }
