@@ -3,7 +3,7 @@
 use std::io::{Cursor, Read};
 
 use csv::ByteRecord;
-use csv_scout::metadata::{Metadata, Quote};
+use csv_scout::metadata::Quote;
 use csv_scout::{SampleSize, Sniffer};
 use itertools::Itertools;
 
@@ -16,6 +16,8 @@ use crate::{Result, limits};
 
 /// How many rows are looked at.
 const FIRST_ROWS: usize = 30;
+/// A title ends within so many lines.
+const TITLE_LINES: usize = 8;
 
 const DELIMITERS: &[u8] = b",;\t|";
 
@@ -143,25 +145,25 @@ fn first_lines(text: &mut impl Read, dialect: &Dialect) -> Result<(Vec<u8>, usiz
     }
 }
 
-/// The delimiter of the header and the row below it: the first two lines that are as wide as most rows.
+/// The delimiter of the header and the row below it. Two lines of a title are followed by one that it leaves whole.
 fn sniff_delimiter(text: &[u8]) -> u8 {
     let lines = text.split(|byte| b"\r\n".contains(byte)).filter(|line| !line.trim_ascii().is_empty());
-    let sniff = |(first, second): (&[u8], &[u8])| {
+    let lines = lines.take(FIRST_ROWS).collect_vec();
+    let as_header = |at: usize| {
+        let from_here = |count: usize| lines[at..lines.len().min(at + count)].join(&b'\n');
         let mut sniffer = Sniffer::new();
-        sniffer.candidates(DELIMITERS).quote(Quote::Some(b'"')).sample_size(SampleSize::All);
-        sniffer.require_steady(true).sniff_reader(Cursor::new([first, second].join(&b'\n'))).ok()
+        sniffer
+            .candidates(DELIMITERS)
+            .quote(Quote::Some(b'"'))
+            .sample_size(SampleSize::All)
+            .require_steady(true);
+        let delimiter = sniffer.sniff_reader(Cursor::new(from_here(2))).ok()?.dialect.delimiter;
+        first_rows(&from_here(TITLE_LINES), delimiter)
+            .iter()
+            .all(|row| row.record.len() > 1)
+            .then_some(delimiter)
     };
-    let is_header = |found: &Metadata| {
-        usual(&first_rows(text, found.dialect.delimiter), |row| row.record.len()) == Some(found.num_fields)
-    };
-    let found = lines.take(FIRST_ROWS).tuple_windows().filter_map(sniff).find(is_header);
-    found.map_or(b',', |found| found.dialect.delimiter)
-}
-
-/// The median width in the later half of the rows, which is past any title.
-fn usual(rows: &[Row], width: fn(&Row) -> usize) -> Option<usize> {
-    let later = &rows[rows.len() / 2..];
-    later.iter().map(width).sorted_unstable().nth(later.len() / 2)
+    (0..lines.len()).find_map(as_header).unwrap_or(b',')
 }
 
 /// A column that looks like several, and the character that would part them.
@@ -197,7 +199,9 @@ fn first_rows(lines: &[u8], delimiter: u8) -> Vec<Row> {
 /// A title fills at most half of the table's width. A longer one might be a header that lacks a name, so
 /// it is passed over only for a row that is clearly the header: all words, with numbers below.
 fn count_titles(rows: &[Row]) -> usize {
-    let Some(width) = usual(rows, Row::width) else { return 0 };
+    let mut widths: Vec<usize> = rows[rows.len() / 2..].iter().map(Row::width).collect();
+    widths.sort_unstable();
+    let Some(&width) = widths.get(widths.len() / 2) else { return 0 };
     // Reaching the last column tips the balance, for the header of an index and one column.
     let is_title = |row: &Row| row.filled() * 2 + usize::from(row.width() >= width) <= width;
     let first = rows.iter().position(|row| !is_title(row)).unwrap_or(0);
