@@ -65,9 +65,8 @@ impl Method {
         match class {
             _ if engine == Engine::MaxSat => Self::MaxSat,
             Class::Tree if is_single && excerpt.cells.len() <= subsets::MOST_CELLS => Self::Subsets,
-            Class::Diagram | Class::List if is_single && engine == Engine::Auto && !is_sparse() => {
-                Self::Sieve
-            }
+            Class::List if is_single && engine == Engine::Auto && !is_sparse() => Self::Sieve,
+            Class::Diagram if engine == Engine::Auto => Self::Sieve,
             _ if !is_single && size <= SIEVE_ENSEMBLE && engine == Engine::Auto => Self::Sieve,
             _ => Self::Witness,
         }
@@ -106,6 +105,11 @@ impl<'a> Decider<'a> {
             misfits: Vec::new(),
             declined: u32::MAX,
         }
+    }
+
+    /// The number of features that split the latest excerpt.
+    pub fn features(&self) -> usize {
+        self.excerpt.as_ref().map_or(0, |excerpt| excerpt.problem.features().len())
     }
 
     /// A model of this class.

@@ -101,16 +101,20 @@ impl<const IS_DIAGRAM: bool> PartialGraph<IS_DIAGRAM> {
     }
 
     /// Tries each target for the cell, which has turned off at this new node.
-    fn land(self, node: NodeId, change: &Change, visit: Visit<Self>) -> Result<bool, Stopped> {
+    fn land(mut self, node: NodeId, change: &Change, visit: Visit<Self>) -> Result<bool, Stopped> {
         let loose = branches(node)[0];
+        let fits =
+            |graph: &Self| graph.size() <= change.depth || !graph.is_deeper(graph.edges[0].to, change.depth);
+        self.edges[loose].to = Target::Label(Label(0));
+        if !fits(&self) {
+            return Ok(false);
+        }
         let above = if IS_DIAGRAM { self.ancestors(node) } else { SmallVec::new() };
         let below = (0..above.len()).filter(|&other| !above[other]).map(NodeId::new).map(Target::Node);
         for to in change.labels.iter().copied().map(Target::Label).chain(below) {
             let mut new = self.clone();
             new.edges[loose].to = to;
-            let is_too_deep =
-                IS_DIAGRAM && new.size() > change.depth && new.is_deeper(new.edges[0].to, change.depth);
-            if !is_too_deep && visit(new)? {
+            if (matches!(to, Target::Label(_)) || fits(&new)) && visit(new)? {
                 return Ok(true);
             }
         }

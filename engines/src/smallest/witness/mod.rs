@@ -33,6 +33,8 @@ use crate::anytime::bits::Bits;
 const CELLS_COMPARED: usize = 24;
 /// States are extended until there are so many, which the threads then share.
 const JOBS: usize = 256;
+/// A state whose extensions would make more than so many stays whole.
+const MOST_JOBS: usize = 1 << 13;
 /// States between two looks at the budget.
 const POLL_STATES: usize = 32;
 
@@ -101,16 +103,24 @@ impl Search<'_> {
 
     /// The first solution in the order of the states, whichever thread finds it.
     fn share_out<M: Member>(&self, mut states: Vec<State<M>>) -> Result<Option<State<M>>, Stopped> {
-        while (1..JOBS).contains(&states.len()) {
-            self.budget.check()?;
+        let mut is_full = false;
+        while !is_full && (1..JOBS).contains(&states.len()) {
             let mut next = Vec::new();
             for state in states {
+                self.budget.check()?;
+                let start = next.len();
                 let mut keep = |state| {
                     next.push(state);
-                    Ok(false)
+                    Ok(next.len() > MOST_JOBS)
                 };
-                if self.step(&state, &mut keep)?.is_none() {
+                let Some(overflows) = (if is_full { Some(true) } else { self.step(&state, &mut keep)? })
+                else {
                     return Ok(Some(state));
+                };
+                if overflows {
+                    next.truncate(start);
+                    next.push(state);
+                    is_full = true;
                 }
             }
             states = next;
