@@ -38,7 +38,7 @@ const DEEPEST_PROOF: u32 = 24;
 const LONG_PROOF: u32 = 7;
 /// The most steps that go into either, after one size.
 const MOST_EFFORT: usize = 1 << 24;
-/// An excerpt with more features than this makes even small sizes slow.
+/// An excerpt with more features than this makes even small trees slow to rule out, as the other classes are.
 const MANY_FEATURES: usize = 256;
 /// Support sets are tried on problems of at most so many codes.
 const SUPPORT_CODES: usize = 1 << 21;
@@ -166,7 +166,8 @@ impl Climb<'_> {
             if size > largest {
                 return Err(Halt::Stopped);
             }
-            if self.lacks_support(&mut supports, size, decider.features() > MANY_FEATURES, budget) {
+            let is_hard = limits.class != Class::Tree || decider.features() > MANY_FEATURES;
+            if self.lacks_support(&mut supports, size, is_hard, budget) {
                 self.least.size_bound += 1;
                 continue;
             }
@@ -183,17 +184,23 @@ impl Climb<'_> {
     }
 
     /// Whether every support set is quickly shown to be larger. A model has a test for each feature of one.
-    fn lacks_support(&self, supports: &mut Option<Option<Supports>>, size: u32, is_wide: bool, budget: &Budget) -> bool {
+    fn lacks_support(
+        &self,
+        supports: &mut Option<Option<Supports>>,
+        size: u32,
+        is_hard: bool,
+        budget: &Budget,
+    ) -> bool {
         let problem = self.task.problem;
         let (features, cells) = (problem.features().len(), problem.cells.len());
-        let is_slow = size > if is_wide { QUICK_PROOF } else { LONG_PROOF };
+        let is_slow = size > if is_hard { QUICK_PROOF } else { LONG_PROOF };
         let is_worth_it = is_slow && features > size as usize && features * cells <= SUPPORT_CODES;
         if !is_worth_it || self.goal.options.engine == Engine::MaxSat {
             return false;
         }
         let slot = supports.get_or_insert_with(|| Some(Supports::new(problem)));
         let Some(search) = slot else { return false };
-        search.limit_effort(if is_wide { effort(3 * size) } else { effort(size) / 16 });
+        search.limit_effort(if is_hard { effort(3 * size) } else { effort(size) / 16 });
         let found = search.within(size as usize, budget);
         if matches!(found, Ok(Some(_))) {
             *slot = None;
