@@ -16,10 +16,8 @@ use crate::{Result, limits};
 
 /// How many rows are looked at.
 const FIRST_ROWS: usize = 30;
-/// A title ends within so many lines.
-const TITLE_LINES: usize = 8;
 
-const DELIMITERS: &[u8] = b",;\t|";
+const DELIMITERS: &[u8] = b",\t;|";
 
 pub(super) const NOT_UTF8: &str =
     "this is not UTF-8 text; give the file's encoding, such as --encoding windows-1252 or utf-16le";
@@ -46,6 +44,8 @@ struct Row {
     record: ByteRecord,
     /// The byte after it.
     end: usize,
+    /// Whether an empty line follows.
+    is_set_apart: bool,
 }
 
 impl Row {
@@ -77,9 +77,18 @@ pub(super) fn open(source: &Source, dialect: &Dialect) -> Result<(Header, Batche
     let skipped =
         dialect.header_line.map_or(0, |line| line_starts(&top).nth(line.max(1) - 1).unwrap_or(whole));
     let lines = &top[skipped.min(whole)..whole];
-    let delimiter = dialect.delimiter()?.unwrap_or_else(|| sniff_delimiter(lines));
-    let rows = first_rows(lines, delimiter);
-    let titles = if dialect.header_line.is_some() { 0 } else { count_titles(&rows) };
+    let split = |delimiter| {
+        let rows = first_rows(lines, delimiter);
+        (delimiter, if dialect.header_line.is_some() { 0 } else { count_titles(&rows) }, rows)
+    };
+    let has_header = |(_, titles, rows): &(u8, usize, Vec<Row>)| match &rows[*titles..] {
+        [header, below @ ..] => !below.is_empty() && joined_columns(header, below).is_none(),
+        [] => false,
+    };
+    let (delimiter, titles, rows) = match dialect.delimiter()? {
+        Some(delimiter) => split(delimiter),
+        None => steady_delimiters(lines).map(split).find(has_header).unwrap_or_else(|| split(b',')),
+    };
     let Some((header, below)) = rows[titles..].split_first() else {
         return Err(source.error("there is no header and no row"));
     };
@@ -98,18 +107,18 @@ pub(super) fn open(source: &Source, dialect: &Dialect) -> Result<(Header, Batche
         )));
     }
     if dialect.header_line.is_none() && is_data(header, below) {
-        return Err(source.error(
-            "the first row holds values, not names; add a header, or name its line with --header-line",
-        ));
+        let may_be_one_column = titles > 0 && width == 2 && delimiter == b',';
+        return Err(source.error(format!(
+            "the first row holds values, not names; add a header, or name its line with --header-line{}",
+            if may_be_one_column { "; for one column with decimal commas, give --delimiter ';'" } else { "" }
+        )));
     }
     let names = (0..width).map(|column| header.field(column).to_owned()).collect();
     let decimal = dialect.decimal.or_else(|| usual_mark(below));
     let has_point = |row: &Row| (0..width).any(|at| row.field(at).contains('.') && row.has_number(at));
     let doubts_points = decimal.is_none() && delimiter == b';' && below.iter().any(has_point);
     let is_spaced = |row: &Row| row.record.iter().any(|field| field.starts_with(b" "));
-    let next_byte = lines[header.end..].iter().position(|byte| !byte.is_ascii_whitespace()).unwrap_or(0);
-    let is_like_title = (is_spaced(header) && !below.iter().any(is_spaced))
-        || line_starts(&lines[header.end - 1..header.end + next_byte]).count() > 2;
+    let is_like_title = header.is_set_apart || is_spaced(header) && !below.iter().any(is_spaced);
     let mut top = Cursor::new(top);
     let offset = (skipped + header.end) as u64;
     top.set_position(offset);
@@ -145,38 +154,33 @@ fn first_lines(text: &mut impl Read, dialect: &Dialect) -> Result<(Vec<u8>, usiz
     }
 }
 
-/// The delimiter of the header and the row below it. Two lines of a title are followed by one that it leaves whole.
-fn sniff_delimiter(text: &[u8]) -> u8 {
+/// The delimiters besides the comma that the sniffer finds in the rows, past any title.
+///
+/// Asked to choose, it takes decimal commas and commas in names for the delimiter.
+fn steady_delimiters(text: &[u8]) -> impl Iterator<Item = u8> {
     let lines = text.split(|byte| b"\r\n".contains(byte)).filter(|line| !line.trim_ascii().is_empty());
-    let lines = lines.take(FIRST_ROWS).collect_vec();
-    let as_header = |at: usize| {
-        let from_here = |count: usize| lines[at..lines.len().min(at + count)].join(&b'\n');
+    let lines = lines.collect_vec();
+    let rows = lines[lines.len().min(FIRST_ROWS) / 2..].join(&b'\n');
+    DELIMITERS[1..].iter().copied().filter(move |&delimiter| {
         let mut sniffer = Sniffer::new();
         sniffer
-            .candidates(DELIMITERS)
+            .delimiter(delimiter)
             .quote(Quote::Some(b'"'))
-            .sample_size(SampleSize::All)
-            .require_steady(true);
-        let delimiter = sniffer.sniff_reader(Cursor::new(from_here(2))).ok()?.dialect.delimiter;
-        first_rows(&from_here(TITLE_LINES), delimiter)
-            .iter()
-            .all(|row| row.record.len() > 1)
-            .then_some(delimiter)
-    };
-    (0..lines.len()).find_map(as_header).unwrap_or(b',')
+            .sample_size(SampleSize::Records(FIRST_ROWS / 2));
+        sniffer.require_steady(true).sniff_reader(Cursor::new(&rows)).is_ok()
+    })
 }
 
 /// A column that looks like several, and the character that would part them.
 ///
-/// One comma does not count: `mass, kg` above `1,5` is one column.
+/// A comma as in prose does not count: `mass, kg` above `1,5` is one column.
 fn joined_columns<'a>(header: &'a Row, below: &[Row]) -> Option<(&'a str, char)> {
     let joined = |column: usize| {
         let name = header.field(column);
         let divides_all = |&inside: &char| {
-            let count = name.matches(inside).count();
-            count > usize::from(inside == ',')
+            name.matches(inside).count() > if inside == ',' { name.matches(", ").count() } else { 0 }
                 && !below.is_empty()
-                && below.iter().all(|row| row.field(column).matches(inside).count() == count)
+                && below.iter().all(|row| row.field(column).contains(inside))
         };
         DELIMITERS.iter().copied().map(char::from).find(divides_all).map(|inside| (name, inside))
     };
@@ -188,7 +192,13 @@ fn first_rows(lines: &[u8], delimiter: u8) -> Vec<Row> {
         csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(lines);
     let (mut record, mut rows) = (ByteRecord::new(), Vec::new());
     while rows.len() < FIRST_ROWS && reader.read_byte_record(&mut record).unwrap_or(false) {
-        let row = Row { record: record.clone(), end: reader.position().byte() as usize };
+        let end = reader.position().byte() as usize;
+        let gap = lines[end..].iter().position(|byte| !byte.is_ascii_whitespace()).unwrap_or(0);
+        let row = Row {
+            record: record.clone(),
+            end,
+            is_set_apart: line_starts(&lines[end - 1..end + gap]).count() > 2,
+        };
         rows.extend((row.width() > 0).then_some(row));
     }
     rows
@@ -197,7 +207,7 @@ fn first_rows(lines: &[u8], delimiter: u8) -> Vec<Row> {
 /// The number of rows above the header.
 ///
 /// A title fills at most half of the table's width. A longer one might be a header that lacks a name, so
-/// it is passed over only for a row that is clearly the header: all words, with numbers below.
+/// it is passed over only above a gap, or for a row that is clearly the header: all words, with numbers below.
 fn count_titles(rows: &[Row]) -> usize {
     let mut widths: Vec<usize> = rows[rows.len() / 2..].iter().map(Row::width).collect();
     widths.sort_unstable();
@@ -211,7 +221,9 @@ fn count_titles(rows: &[Row]) -> usize {
     };
     let full = first + rows[first..].iter().take_while(|row| row.width() < width).count();
     let commented = rows[first..full].iter().all(|row| row.field(0).starts_with('#'));
-    if full < rows.len() && (commented || rows.get(full..full + 2).is_some_and(names_numbers)) {
+    let has_gap =
+        full > 0 && rows[full - 1].is_set_apart && rows.get(full).is_some_and(|row| !row.is_set_apart);
+    if full < rows.len() && (commented || has_gap || rows.get(full..full + 2).is_some_and(names_numbers)) {
         full
     } else {
         first

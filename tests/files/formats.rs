@@ -48,6 +48,9 @@ fn a_table_reads_the_same_however_it_was_saved() {
         CLEAN.replace('\n', "\r"),
         CLEAN.trim_end().to_owned(),
         CLEAN.replace(',', " , "),
+        CLEAN.replace(',', ",\t"),
+        european.replace(';', ";\t"),
+        "# a comment\n".repeat(12) + &european + &"\n  \n".repeat(3),
         CLEAN.replace('\n', "\n\n,,,\n  \n"),
         CLEAN.replace('\n', ",,\n"),
         format!("Loans\n\n{CLEAN}"),
@@ -110,6 +113,25 @@ fn other_delimiters_inside_the_fields_do_not_mislead() {
 }
 
 #[test]
+fn commas_in_names_and_titles_do_not_split_a_table_with_decimal_commas() {
+    let headers = ["age, years;mass;y", "age;mass, kg;y", "age, years;mass, kg;y"];
+    for (title, header, delimiter) in itertools::iproduct!(["", "Dogs, 2024\n"], headers, [";", "\t"]) {
+        let text = format!("{title}{header}\n6;1,6;a\n1;5,3;b\n7;5,25;a\n").replace(';', delimiter);
+        assert_eq!(
+            rows(&samples(&text)),
+            [["6", "1.6", "a"], ["1", "5.3", "b"], ["7", "5.25", "a"]],
+            "{text:?}"
+        );
+    }
+}
+
+#[test]
+fn a_gap_sets_a_title_apart_from_a_table_of_text() {
+    let table = "colour,shape,kind\nred,round,a\nblue,flat,b\n";
+    assert_eq!(samples(format!("Survey, 2024\n\n{table}")), samples(table));
+}
+
+#[test]
 fn the_delimiter_of_a_wide_table_is_found() {
     let header = (0..9_000).map(|column| format!("c{column}")).join(";");
     let read = samples(format!("Title\n{header}\n{}", ("0,25;".repeat(8_999) + "a\n").repeat(9)));
@@ -129,13 +151,14 @@ fn the_summary_says_what_was_understood() {
 
 #[test]
 fn a_broken_file_is_refused_with_the_place_and_the_remedy() {
-    let cases: [(&[u8], &[&str]); 17] = [
+    let cases: [(&[u8], &[&str]); 18] = [
         (b"a\tb\tc\ty\n1\t\"big\t3\tp\n2\ts\t3\tq\n4\t\"big\t3\tp\n", &["line 2", "closes in a later"]),
         (b"a,b,y\r\n1,2,\"\r\n3,4,p\r\n5,6,\"\r\n7,8,p\r\n", &["line 2", "closes in a later"]),
         (b"5.1,3.5,a\n4.9,3.0,b\n", &["not names", "--header-line"]),
         (b"\x28\xb5\x2f\xfd", &["compressed"]),
         (b"[{\"x\":1,\"y\":2},\n{\"x\":2,\"y\":3}]", &["JSON"]),
-        (b"mass, kg;y\n1,5;a\n2,5;b\n", &["';'", "--delimiter"]),
+        (b"a;b,y\n1;5,a\n2;5,b\n", &["';'", "--delimiter"]),
+        (b"x\n1,5\n7,25\n", &["decimal commas", "--delimiter ';'"]),
         (b"", &["no header"]),
         (b"x,y\n", &["no row"]),
         (b"x,y\r\n1,a\r\n\r\n2\r\n3,b\r\n4,b\r\n", &["line 4", "2 fields", "has 1"]),
