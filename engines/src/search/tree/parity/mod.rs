@@ -8,10 +8,11 @@
 //!
 //! - [`hull`] tries prices, at each depth in turn.
 //! - [`polish`] edits the trees that those give, so that good fair ones are known early.
-//! - [`proof`] sets the bands, and [`variants`] lists the trees within them.
+//! - [`proof`] sets the bands, and [`lister`] lists the trees within them.
 
 mod fair;
 mod hull;
+mod lister;
 mod polish;
 mod priced;
 mod proof;

@@ -8,8 +8,9 @@ use std::rc::Rc;
 use paretree_model::{Branch, Cost, Graph, Label, Model, Node, NodeId, Point, PredicateId, Stopped, Target};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Groups;
 use super::fair::{Fair, Kept};
-use super::sums::{self, Split, Sums};
+use super::sums::{Ledger, Side, Split, Sums};
 use crate::search::space::Questions;
 
 /// The codes that one run may read, and what scoring one edit counts as.
@@ -19,7 +20,7 @@ const EDIT_EFFORT: usize = 8;
 type Path = Vec<(PredicateId, Branch)>;
 
 pub(super) struct Polish<'a> {
-    questions: &'a Questions<'a>,
+    ledger: Ledger<'a>,
     edited: FxHashSet<Model>,
     /// The sums of the cells at the end of each path, and their splits.
     places: FxHashMap<Path, Rc<(Sums, Vec<Split>)>>,
@@ -74,8 +75,13 @@ impl Totals {
 }
 
 impl<'a> Polish<'a> {
-    pub(super) fn new(questions: &'a Questions<'a>) -> Self {
-        Self { questions, edited: FxHashSet::default(), places: FxHashMap::default(), effort: 0 }
+    pub(super) fn new(questions: &'a Questions<'a>, groups: &Groups) -> Self {
+        Self {
+            ledger: Ledger::new(questions, groups),
+            edited: FxHashSet::default(),
+            places: FxHashMap::default(),
+            effort: 0,
+        }
     }
 
     /// Edits these trees, and then the kept ones until none is new.
@@ -124,7 +130,7 @@ impl<'a> Polish<'a> {
                 let test = Totals { cost: problem.predicate(*predicate).cost, size: 1, ..Totals::default() };
                 // Each branch gets its best label, but for one or none.
                 for flipped in 0..=sides.len() {
-                    let label = |(branch, side): (usize, &sums::Side)| {
+                    let label = |(branch, side): (usize, &Side)| {
                         Label(u32::from((side.sums.losses[1] < side.sums.losses[0]) != (branch == flipped)))
                     };
                     let labels = || sides.iter().enumerate().map(label);
@@ -176,11 +182,15 @@ impl<'a> Polish<'a> {
         fair.setting.budget.check()?;
         let problem = fair.setting.problem;
         let reaches = |&cell: &usize| path.iter().all(|&(id, branch)| problem.branch(id, cell) == branch);
-        let members = sums::members(problem, fair.groups, (0..problem.cells.len()).filter(reaches));
+        let members: Vec<_> = (0..problem.cells.len()).filter(reaches).collect();
         let is_deepest = path.len() >= problem.limits.depth() as usize;
-        let splits = if is_deepest { Vec::new() } else { sums::splits(self.questions, &members) };
+        let splits = if is_deepest {
+            Vec::new()
+        } else {
+            self.ledger.splits(&self.ledger.histogram(members.iter().copied()))
+        };
         self.effort += problem.cells.len() + members.len() * problem.features().len() + 64 * splits.len();
-        let place = Rc::new((sums::total(&members), splits));
+        let place = Rc::new((self.ledger.total(&members), splits));
         self.places.insert(path.clone(), place.clone());
         Ok(place)
     }

@@ -7,17 +7,17 @@ use super::super::stairs::Stairs;
 use super::super::with_search;
 use super::fair::{Fair, Kept};
 use super::hull::Hull;
+use super::lister::Lister;
 use super::polish::Polish;
 use super::priced::{self, Priced};
 use super::staircase::Staircase;
-use super::variants::Lister;
 use crate::search::space::{Excess, Questions};
 
 /// Each depth proves the costs at which no tree is deeper, and the last proves all.
 pub(super) fn by_cost(fair: &mut Fair<Front>) -> Result<(), Stopped> {
     let (problem, limit) = (fair.setting.problem, fair.limit);
     let questions = Questions::new(problem);
-    let mut polish = Polish::new(&questions);
+    let mut polish = Polish::new(&questions, fair.groups);
     for mut limits in depths(problem) {
         let hull = Hull::find(fair, &limits, limit..=limit)?;
         polish.run(fair, &hull.trees)?;
@@ -39,7 +39,7 @@ pub(super) fn by_cost(fair: &mut Fair<Front>) -> Result<(), Stopped> {
 pub(super) fn by_balance(fair: &mut Fair<Staircase>) -> Result<(), Stopped> {
     let problem = fair.setting.problem;
     let questions = Questions::new(problem);
-    let (mut polish, mut hull) = (Polish::new(&questions), Hull::default());
+    let (mut polish, mut hull) = (Polish::new(&questions, fair.groups), Hull::default());
     for limits in depths(problem) {
         hull = Hull::find(fair, &limits, 0..=fair.limit)?;
         polish.run(fair, &hull.trees)?;
@@ -80,7 +80,7 @@ fn list<K: Kept>(
     let (problem, _) = priced::problem(setting.problem, groups, priced.price, limits);
     let measure = Margin::<i64>::new(Excess::new(&problem.cells), None);
     with_search(&problem, &measure, (setting.options, setting.budget), false, |search| {
-        let mut lister = Lister::new(search, groups, setting.options.memory_limit);
+        let lister = Lister::new(search, groups, setting.options.memory_limit);
         let costs = search.grading.least_costs();
         let stairs = |fair: &Fair<K>, band| {
             let at = |grade: u32| costs.get(grade as usize).map_or(0, |&cost| ceiling(fair, cost, band));
@@ -88,7 +88,7 @@ fn list<K: Kept>(
         };
         let mut band = 0;
         while band < Loss::MAX {
-            band = 2 * band + 1;
+            band = 4 * band + 1;
             if stairs(fair, band) == stairs(fair, Loss::MAX) {
                 band = Loss::MAX;
             }
