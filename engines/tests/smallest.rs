@@ -134,7 +134,7 @@ fn assert_matches_recursion(problem: &Problem) {
 fn every_class_and_small_ensembles_match_the_brute_force() {
     for (seed, class, ensemble) in itertools::iproduct!(seeds(24), Class::ALL, 1..=3) {
         let problem = table(seed, Shape { cells: 6, ..TINY }, limits(class, ensemble));
-        let most = if ensemble == 1 { 3 } else { 2 };
+        let most = if ensemble == 1 || seed % 4 == 0 { 3 } else { 2 };
         let truth = by_brute_force(&problem, most);
         for engine in [Engine::Auto, Engine::Search] {
             let size = proven(&problem, engine, false).1;

@@ -25,7 +25,7 @@ use self::greedy::Builder;
 use self::room::{Room, full_tree};
 pub use self::support::Supports;
 use crate::anytime::LocalSearch;
-use crate::{Board, Engine, Options, Unsupported};
+use crate::{Board, Engine, Options, Unsupported, ensemble};
 
 /// The searches recurse once for each test, and a thread's stack is small.
 const LARGEST_PROOF: u32 = 300;
@@ -119,6 +119,17 @@ pub fn smallest(
     climb.start(budget);
     match climb.prove(LARGEST_PROOF, &proof_budget) {
         Err(Halt::Unsupported(cause)) if goal.options.engine != Engine::Auto => return Err(cause),
+        Err(_) if problem.limits.ensemble > 1 => {
+            // A single model is a vote too, and its searches reach much further.
+            let proof_time = goal.proof_time.map(|time| time / 12);
+            let single =
+                smallest(&ensemble::singles(problem), &Goal { proof_time, ..goal.clone() }, budget, &|_| ());
+            single
+                .ok()
+                .and_then(|least| least.model)
+                .into_iter()
+                .for_each(|model| climb.offer(model, budget));
+        }
         Err(_) => _ = climb.polish(budget),
         Ok(()) => {}
     }
