@@ -154,33 +154,34 @@ fn first_lines(text: &mut impl Read, dialect: &Dialect) -> Result<(Vec<u8>, usiz
     }
 }
 
-/// The delimiters besides the comma that the sniffer finds in the rows, past any title.
+/// The delimiters besides the comma that the sniffer finds from the top, or from past a long title.
 ///
 /// Asked to choose, it takes decimal commas and commas in names for the delimiter.
 fn steady_delimiters(text: &[u8]) -> impl Iterator<Item = u8> {
     let lines = text.split(|byte| b"\r\n".contains(byte)).filter(|line| !line.trim_ascii().is_empty());
     let lines = lines.collect_vec();
-    let rows = lines[lines.len().min(FIRST_ROWS) / 2..].join(&b'\n');
+    let samples = [0, lines.len().min(FIRST_ROWS) / 2].map(|start| lines[start..].join(&b'\n'));
     DELIMITERS[1..].iter().copied().filter(move |&delimiter| {
         let mut sniffer = Sniffer::new();
-        sniffer
-            .delimiter(delimiter)
-            .quote(Quote::Some(b'"'))
-            .sample_size(SampleSize::Records(FIRST_ROWS / 2));
-        sniffer.require_steady(true).sniff_reader(Cursor::new(&rows)).is_ok()
+        sniffer.delimiter(delimiter).quote(Quote::Some(b'"')).require_steady(true);
+        sniffer.sample_size(SampleSize::Records(FIRST_ROWS / 2));
+        samples.iter().any(|sample| sniffer.sniff_reader(Cursor::new(sample)).is_ok())
     })
 }
 
 /// A column that looks like several, and the character that would part them.
 ///
-/// A comma as in prose does not count: `mass, kg` above `1,5` is one column.
+/// One comma as in prose does not count: `mass, kg` above `1,5` is one column.
 fn joined_columns<'a>(header: &'a Row, below: &[Row]) -> Option<(&'a str, char)> {
     let joined = |column: usize| {
         let name = header.field(column);
         let divides_all = |&inside: &char| {
-            name.matches(inside).count() > if inside == ',' { name.matches(", ").count() } else { 0 }
+            let count = name.matches(inside).count();
+            let is_prose = inside == ',' && count == name.matches(", ").count();
+            let least = if is_prose { count } else { 1 };
+            count > usize::from(is_prose)
                 && !below.is_empty()
-                && below.iter().all(|row| row.field(column).contains(inside))
+                && below.iter().all(|row| row.field(column).matches(inside).count() >= least)
         };
         DELIMITERS.iter().copied().map(char::from).find(divides_all).map(|inside| (name, inside))
     };

@@ -126,7 +126,9 @@ impl<'a> Names<'a> {
             return Err(format!("{} is the label, so no predicate may test it", quoted(self.get(position))));
         }
         if self.names.len() == 1 && only.is_none() {
-            return Err("there is only one column; if there are more, set --delimiter".into());
+            return Err(
+                "there is only one column; if there are more, set --delimiter or --header-line".into()
+            );
         }
         Ok(Some(position))
     }

@@ -87,6 +87,8 @@ fn quoted_fields_hold_delimiters_quotes_and_line_ends() {
     );
     let prose = "one, two\nthree, four, five\nsix, seven";
     assert_eq!(rows(&samples(format!("x,note,y\n1,\"{prose}\",p\n"))), [["1", prose, "p"]]);
+    let long = ["a, b"; 40].join("\n");
+    assert_eq!(rows(&samples(format!("x;note;y\n1;\"{long}\";p\n"))), [["1", &long, "p"]]);
 }
 
 #[test]
