@@ -64,7 +64,9 @@ def main() -> None:
     parser.add_argument("--patience", type=int, default=4, help="the seconds that the baseline gets")
     parser.add_argument("--program", type=Path, help="control/benches/steps, if it is built already")
     options = parser.parse_args()
-    in_process(options.program or harness.bench_program("paretree-control", "steps"), options.only, options.patience)
+    in_process(
+        options.program or harness.bench_program("paretree-control", "steps"), options.only, options.patience
+    )
     through_a_pipe(options.binary, options.only)
 
 

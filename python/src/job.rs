@@ -50,6 +50,7 @@ impl Job {
         parts: Option<usize>,
     ) -> PyResult<Self> {
         let mut config = Config::load(spec.as_deref(), &crate::options::spec(options)?).map_err(exception)?;
+        crate::options::check_switches(options, &config.spec)?;
         let cluster = cluster.map(Dask);
         cluster.iter().try_for_each(|cluster| use_every_thread(&mut config, cluster)).map_err(exception)?;
         Ok(Self { config, cluster, parts })

@@ -13,6 +13,18 @@ pub fn spec(options: &Bound<PyDict>) -> PyResult<Spec> {
     Spec::from_table(table(options)?).map_err(exception)
 }
 
+/// A switch that is off looks like one that was not given, so it cannot override a spec file.
+pub fn check_switches(options: &Bound<PyDict>, merged: &Spec) -> PyResult<()> {
+    let merged = Table::try_from(merged).unwrap_or_default();
+    let is_lost = |(key, given): &(String, Value)| {
+        given.as_bool() == Some(false) && merged.get(key).and_then(Value::as_bool) == Some(true)
+    };
+    match table(options)?.into_iter().find(is_lost) {
+        Some((key, _)) => Err(PyValueError::new_err(format!("the spec turns `{key}` on; turn it off there"))),
+        None => Ok(()),
+    }
+}
+
 pub fn table(options: &Bound<PyDict>) -> PyResult<Table> {
     options.iter().map(|(key, item)| Ok((key.extract()?, value(&item)?))).collect()
 }

@@ -58,7 +58,7 @@ impl<'a> Asker<'a> {
     ) -> Self {
         let declared = options.labels().map(|labels| labels.iter().map(|label| label_key(label)).collect());
         let answers = Answers { declared, by_input: Some(FxHashMap::default()), ..Answers::default() };
-        let pace = Pace::new(options.batch_size, options.timeout());
+        let pace = Pace::new(options.batch_size, options.timeout(), options.max_queries);
         let alignment = Mutex::new(Alignment::new(options, false)).into();
         Self { black_box, options, budget, observer, store: None, queries: 0, pace, answers, alignment }
     }
@@ -272,8 +272,13 @@ pub(super) fn with_retries<T>(
         }
         match call() {
             Err(Error::BlackBox(cause)) if retry <= retries => {
-                let cause = cause.lines().next().unwrap_or_default().split(';').next().unwrap_or_default();
-                observer(Event::Warning(&format!("{cause}; trying again ({retry} of {retries})")));
+                let mut lines = cause.lines();
+                let cause = lines.next().unwrap_or_default().split(';').next().unwrap_or_default();
+                let last_words =
+                    lines.last().map_or(String::new(), |line| format!(" after {}", quoted(line.trim())));
+                observer(Event::Warning(&format!(
+                    "{cause}{last_words}; trying again ({retry} of {retries})"
+                )));
             }
             result => return result,
         }

@@ -38,6 +38,7 @@ pub struct Checks {
 ///
 /// `Ok` means that nothing is wrong, and not that everything is proven: ask [`Verification::is_whole`].
 pub fn verify(folder: &Path, checks: &Checks) -> Result<Verification, Failure> {
+    let folder = folder.parent().filter(|_| folder.ends_with(REPORT) && folder.is_file()).unwrap_or(folder);
     let (as_written, certificate) = read(folder)?;
     let report = as_written
         .clone()

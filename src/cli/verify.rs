@@ -6,7 +6,7 @@ use paretree_model::Budget;
 
 use super::{INCOMPLETE, Printer, interrupt};
 use crate::certificate::{Checks, Failure, Steps, verify};
-use crate::report::Report;
+use crate::explain::Outcome;
 use crate::{Error, Result};
 
 #[derive(Debug, clap::Args)]
@@ -48,13 +48,12 @@ impl Verify {
 }
 
 /// Sums up the certificate of a run, whose gaps have had their warnings.
-pub(super) fn tell_steps(report: &Report, steps: &Steps, out: &Path, printer: &Printer) {
+pub(super) fn tell_steps(outcome: &Outcome, steps: &Steps, out: &Path, printer: &Printer) {
     let (all, open) = (steps.0.len(), steps.uncertified().count());
-    let samples = if report.claims.queries.is_some() { "SAVED-ANSWERS.csv" } else { "DATA.csv" };
-    let named = report.run.options["data"].as_str();
-    let data = match named {
-        Some(pool) if report.claims.queries.is_some() => format!("{samples} --pool {pool}"),
-        named => named.unwrap_or(samples).into(),
+    let data = match (&outcome.saved, outcome.report.run.options["data"].as_str()) {
+        (Some(saved), Some(pool)) => format!("{} --pool {pool}", saved.display()),
+        (Some(saved), None) => saved.display().to_string(),
+        (None, named) => named.unwrap_or("DATA.csv").into(),
     };
     let check =
         (open < all).then(|| format!(" To check them: paretree verify {} --data {data}", out.display()));

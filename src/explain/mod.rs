@@ -88,7 +88,7 @@ pub struct Outcome {
     pub report: Report,
     /// The samples, problems and fronts behind the report.
     pub(crate) round: Round,
-    /// The folder that holds the black box's answers, if they were saved.
+    /// The file that holds the black box's answers behind the report, if they were saved.
     pub saved: Option<PathBuf>,
     /// Whether the stop flag cut the run short.
     pub interrupted: bool,

@@ -2,7 +2,7 @@
 
 use paretree_model::Problem;
 
-use super::session::{Session, TIME_PARTS, queries, with_session};
+use super::session::{POOL, Session, TIME_PARTS, queries, with_session};
 use super::setup::{Scope, Subject, expected_labels};
 use super::{Context, Event, Outcome, Round, Sizing, claims, record};
 use crate::blackbox::Store;
@@ -31,7 +31,7 @@ pub(super) fn problem(context: Context, subject: Subject) -> Result<Problem> {
                 let fixed = claims::sizing(context.config, plan.universe.clone(), labels).samples as u64;
                 let count = plan.most_samples(labels).min(fixed);
                 session.announce(&queries(count));
-                let mut series = session.series(&format!("samples-{}", scope.hash(context)))?;
+                let mut series = session.series(&samples_name(&scope, context))?;
                 session.extend(&mut series, &mut Table::default(), count)?
             }
         };
@@ -40,6 +40,10 @@ pub(super) fn problem(context: Context, subject: Subject) -> Result<Problem> {
         session.asker.store.as_ref().map_or(Ok(()), Store::finish)?;
         Ok(context.config.problem(merged, &context.config.classes[0]))
     })
+}
+
+fn samples_name(scope: &Scope, context: Context) -> String {
+    format!("samples-{}", scope.hash(context))
 }
 
 impl Session<'_> {
@@ -85,7 +89,9 @@ impl Session<'_> {
         record::write(config, &report)?;
         // Only now is the run finished: after any earlier end, the next one resumes it.
         self.asker.store.as_ref().filter(|_| !interrupted).map_or(Ok(()), Store::finish)?;
-        let saved = self.asker.store.as_ref().and_then(Store::current).map(Into::into);
+        let sheet = if is_exact { POOL.into() } else { samples_name(&scope, self.context) };
+        let saved =
+            self.asker.store.as_ref().and_then(Store::current).map(|folder| folder.join(sheet + ".csv"));
         Ok(Outcome { report, round, saved, interrupted, certified: None })
     }
 
@@ -105,7 +111,7 @@ impl Session<'_> {
             context.config.sampling.validate.map(|count| format!(", and {count} more to validate"));
         self.announce(&format!("{limit}{}{labels}{}", queries(most), validation.unwrap_or_default()));
 
-        let mut series = self.series(&format!("samples-{}", scope.hash(context)))?;
+        let mut series = self.series(&samples_name(scope, context))?;
         if series.sheet.saved() == 0
             && self.asker.store.as_ref().is_some_and(|store| store.earlier().is_some())
         {

@@ -20,6 +20,9 @@ pub(super) struct Session<'a> {
     pub solver: Solver<'a>,
 }
 
+/// The sheet of a pool that is labelled whole.
+pub(super) const POOL: &str = "pool";
+
 /// One stream of inputs, with the answers so far as the black box spelled them.
 pub(super) struct Series {
     stream: Stream,
@@ -83,7 +86,7 @@ impl<'a> Session<'a> {
                 "that leaves under {SPOT} queries to check that each label belongs to its row; raise --max-queries by 100 for that"
             ));
         }
-        let answers = self.asker.label(&mut self.sheet("pool", true)?, pool.batch())?;
+        let answers = self.asker.label(&mut self.sheet(POOL, true)?, pool.batch())?;
         Ok(Samples { labels: self.labels(&answers, 0)?, inputs: pool.table })
     }
 

@@ -85,9 +85,12 @@ pub(super) fn glossary(report: &Report) -> Vec<String> {
                         " The black box gives “{label}” to {first} of the first and {others} of the others."
                     )
                 }),
-                scoring
-                    .max_disparity
-                    .map_or(String::new(), |most| format!(" At most {} was allowed.", percent(most)))
+                scoring.max_disparity.map_or(String::new(), |most| {
+                    format!(
+                        " At most {} was allowed; a run without --max-disparity shows what each limit costs.",
+                        percent(most)
+                    )
+                })
             ),
             "held out" => {
                 "Held out is correctness on samples that had no part in choosing the models.".into()

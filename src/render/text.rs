@@ -12,7 +12,7 @@ use crate::smallest::Minimum;
 
 const MOST_FAIR_ROWS: usize = 15;
 /// A limit on correctness above this is not worth a sentence.
-const NEARLY_ALL: f64 = 0.9999;
+pub(super) const NEARLY_ALL: f64 = 0.9999;
 
 /// The table of each front, the recommended model in full (or all models), and the guarantee.
 pub fn summary(report: &Report, style: Style, all_models: bool) -> String {

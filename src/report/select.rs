@@ -35,8 +35,14 @@ impl Report {
 
     /// The most correct tree of at most this disparity.
     pub fn best_within_disparity(&self, most: f64) -> Result<&Point> {
-        if self.scoring.as_ref().is_none_or(|scoring| scoring.group.is_none()) {
+        let Some(scoring) = self.scoring.as_ref().filter(|scoring| scoring.group.is_some()) else {
             return Err(Error::Input("the report has no disparities; make it with --group".into()));
+        };
+        if let Some(limit) = scoring.max_disparity.filter(|&limit| limit != most) {
+            return Err(Error::Input(format!(
+                "the report has the best trees for a disparity of {limit} only; to choose among all limits, make \
+                 it with --group and no --max-disparity"
+            )));
         }
         let fair = self.every_point().filter(|point| point.disparity.is_some_and(|found| found <= most));
         let best = fair.min_by(|a, b| a.loss.0.total_cmp(&b.loss.0).then(a.cost.cmp(&b.cost)));

@@ -176,12 +176,22 @@ impl MeasureOptions {
                 self.cost_per_sample && config.min_explainability.is_some(),
                 "--cost-per-sample does not go with --min-explainability",
             ),
-            (only_trees && other_class, "these options take only --class tree"),
-            (only_trees && config.engine == Engine::MaxSat, "these options do not take --engine maxsat"),
-            (sampling.refine.is_some(), "these options do not take --refine"),
-            (sampling.realizable == Some(true), "these options do not take --realizable"),
         ];
-        faults.iter().find(|fault| fault.0).map(|fault| fault.1.to_owned())
+        let culprit = match kind {
+            _ if self.group.is_some() => "--group".into(),
+            _ if self.cost_per_sample => "--cost-per-sample".into(),
+            Accuracy => "a weighted accuracy".into(),
+            _ => format!("--measure {}", kind.name()),
+        };
+        let misfits = [
+            (only_trees && other_class, "takes only --class tree"),
+            (only_trees && config.engine == Engine::MaxSat, "does not take --engine maxsat"),
+            (sampling.refine.is_some(), "does not take --refine"),
+            (sampling.realizable == Some(true), "does not take --realizable"),
+        ];
+        let misfit =
+            || misfits.iter().find(|misfit| misfit.0).map(|misfit| format!("{culprit} {}", misfit.1));
+        faults.iter().find(|fault| fault.0).map(|fault| fault.1.to_owned()).or_else(misfit)
     }
 }
 

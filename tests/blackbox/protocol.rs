@@ -99,8 +99,10 @@ fn a_timeout_or_an_interrupt_ends_the_whole_group() {
 
 #[test]
 fn a_failed_call_is_repeated_a_bounded_number_of_times() {
-    let flaky = Folder::with_hook(&format!("if [ ! -e failed ]; then touch failed; exit 1; fi; {STEP}"));
-    flaky.explain("--max-queries 50").is(0, "trying again (1 of 2)");
+    let flaky = Folder::with_hook(&format!(
+        "if [ ! -e failed ]; then touch failed; echo busy >&2; exit 1; fi; {STEP}"
+    ));
+    flaky.explain("--max-queries 50").is(0, "after \"busy\"; trying again (1 of 2)");
     let broken = Folder::with_hook("echo call >> asked; exit 1");
     broken.explain("").is(1, "exit status: 1");
     assert_eq!(broken.asked(), 3);

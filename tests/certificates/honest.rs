@@ -75,8 +75,11 @@ fn a_black_box_is_verified_against_its_saved_answers() {
         let options =
             BLACK_BOX.replace("cuts = 3", &format!("cuts = {cuts}")).replace("size = 2", "size = 1");
         let folder = Folder::new(&format!("{options}\n[[input]]\nname = 'x'\nuniform = [0, 99]"));
-        folder.run("explain spec.toml --certify --out out").expect(0, "Certified");
-        folder.run(&saved_answers(&folder)).expect(0, "\nVERIFIED");
+        let ended = folder.run("explain spec.toml --certify --out out");
+        let advice =
+            ended.text.lines().find_map(|line| line.split_once("To check them: paretree ")).unwrap().1;
+        folder.run(advice).expect(0, "\nVERIFIED");
+        folder.run(&advice.replace("verify out", "verify out/report.json")).expect(0, "\nVERIFIED");
     }
     let folder = Folder::certified(&format!("label = 'decision'\n{BLACK_BOX}"));
     let verify = saved_answers(&folder);

@@ -290,3 +290,10 @@ def test_a_certificate_verifies_until_the_report_is_changed(people, tmp_path):
     (tmp_path / "report.json").write_text(json.dumps(report))
     with pytest.raises(paretree.NotVerified):
         paretree.verify(tmp_path)
+
+
+def test_a_switch_of_the_spec_is_never_silently_kept(tmp_path):
+    spec = tmp_path / "spec.toml"
+    spec.write_text("class = 'diagram'\nread_once = true")
+    with pytest.raises(ValueError, match="`read_once` on"):
+        paretree.explain(None, np.array([[0], [1]]), [0, 1], spec=spec, read_once=False)

@@ -9,6 +9,7 @@ mod model;
 use super::escape::Xml;
 use super::figures::{Count, Percent, counted, interval};
 use super::measure::{figures, glossary, meaning};
+use super::text::NEARLY_ALL;
 use super::{Controllers, Words, claim, picture_if_small, plot, put, status};
 use crate::Result;
 use crate::report::{ClassFront, Point, RECOMMENDATION_RULE, Report};
@@ -219,6 +220,13 @@ fn trust_entries(report: &Report, entry: &mut dyn FnMut(&str, &str)) {
     if let Some(basis) = &report.claims.intervals {
         entry("On new inputs", &basis.sentence());
     }
+    if report.run.options["certify"] == true {
+        entry(
+            "Certificate",
+            "The run was asked for proofs. `paretree verify` on this page’s folder checks them, and says which \
+             points they cover.",
+        );
+    }
     if report.smallest.is_some() {
         return;
     }
@@ -227,7 +235,7 @@ fn trust_entries(report: &Report, entry: &mut dyn FnMut(&str, &str)) {
         "On these samples, no model of the same class, within the run’s limits, is as simple and more correct, \
          or simpler and as correct.",
     );
-    if let Some(floor) = report.floor {
+    if let Some(floor) = report.floor.filter(|&floor| report.correctness(floor) < NEARLY_ALL) {
         entry(
             "Limit of these predicates",
             &format!(

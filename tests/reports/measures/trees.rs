@@ -57,6 +57,8 @@ fn disparity_is_a_limit_and_a_front() {
     let limited = explain(&stored, "table.csv --group sex --max-depth 2 --max-disparity 0.2").first.points;
     assert!(limited.iter().all(|point| is_fair(&point)) && !stored.0.path().join("fairness.svg").exists());
     assert_eq!(limited.last().unwrap().errors, fairness.points.iter().rfind(is_fair).unwrap().errors);
+    let (status, _, errors) = stored.run("show . --max-disparity 0.5");
+    assert!(status == 2 && errors.contains("0.2 only"), "{errors}");
 
     std::fs::write(stored.0.path().join("test.csv"), "a,b,c,y,sex\n0,0,0,0,f\n3,0,0,1,f\n3,0,0,1,m\n")
         .unwrap();
