@@ -56,7 +56,7 @@ def jobs(shape: Shape, folder: Path) -> Iterator[Job]:
     frame = frame.assign(group=(frame["x1"] > 0).astype(int), time=frame["x0"].abs() + 1)
     table = workloads.write(frame, folder / "table.csv")
     for name, own in EXPLAIN.items():
-        keys = {"label": "label", "ignore": ["time"]} | own
+        keys: dict[str, Any] = {"label": "label", "ignore": ["time"], **own}
         spec = write_spec(folder / f"{name}.toml", {"data": table.name} | keys)
         keys["class_"] = keys.pop("class", "tree")
         yield Job(name, ["explain", spec], functools.partial(paretree.explain, None, frame, **keys))

@@ -1,7 +1,8 @@
 """Every class and measure with default limits, on tables of many shapes that nothing was tuned to.
 
-Cases are named TABLE/JOB, for example `wide/list`. The yardstick is what users run today: pandas reads the
-file and scikit-learn fits one greedy tree of the same depth, in a Python that has already started.
+Cases are named TABLE/JOB, for example `wide/list`. One yardstick is what users run today: pandas reads the
+file and scikit-learn fits one greedy tree of the same depth, in a Python that has already started. The other is
+STreeD's `fit` for one optimal tree, on the same number of cuts.
 """
 
 import fnmatch
@@ -15,6 +16,7 @@ import pandas as pd
 from sklearn.tree import DecisionTreeClassifier
 
 import harness
+import trees
 import workloads
 from workloads import Shape
 
@@ -80,6 +82,15 @@ def greedy(path: Path) -> None:
     DecisionTreeClassifier(max_depth=DEPTH).fit(inputs, frame["label"])
 
 
+def optimal(frame: pd.DataFrame, patience: float) -> object:
+    frame = frame.drop(columns=EXTRAS)
+    x, y = workloads.binarise(workloads.coarsen(frame, 32).iloc[:, :-1]), pd.factorize(frame["label"])[0]
+    seconds, ended = harness.timed_fit(
+        lambda: trees.streed(DEPTH), lambda model: model.fit(x, y), lambda _: 0, patience
+    )
+    return "stopped" if ended is None else seconds
+
+
 def flags(job: str) -> list[object]:
     own = JOBS[job] if "--label" in JOBS[job] else [*JOBS[job], "--label", "label"]
     return [*own, *(word for name in ["label", *EXTRAS] if name not in own for word in ("--ignore", name))]
@@ -89,7 +100,7 @@ def main() -> None:
     parser = harness.parser(__doc__)
     parser.add_argument("--patience", type=float, default=60, help="the time limit of each run")
     options = parser.parse_args()
-    seconds: dict[str, dict[str, object]] = {job: {} for job in ["greedy tree", *JOBS]}
+    seconds: dict[str, dict[str, object]] = {job: {} for job in ["greedy tree", "STreeD", *JOBS]}
     with tempfile.TemporaryDirectory() as folder:
         for table, make in TABLES.items():
             jobs = [job for job in JOBS if fnmatch.fnmatch(f"{table}/{job}", options.only)]
@@ -98,6 +109,7 @@ def main() -> None:
             frame = with_extras(make())
             path = workloads.write(frame, Path(folder) / f"{table}.csv")
             seconds["greedy tree"][table] = harness.timed(functools.partial(greedy, path))
+            seconds["STreeD"][table] = optimal(frame, options.patience)
             for job in jobs:
                 if job != "disparity" or frame["label"].nunique() == 2:
                     run = harness.explain(options.binary, path, "--time-limit", options.patience, *flags(job))
