@@ -81,13 +81,17 @@ pub(super) fn open(source: &Source, dialect: &Dialect) -> Result<(Header, Batche
         let rows = first_rows(lines, delimiter);
         (delimiter, if dialect.header_line.is_some() { 0 } else { count_titles(&rows) }, rows)
     };
-    let has_header = |(_, titles, rows): &(u8, usize, Vec<Row>)| match &rows[*titles..] {
-        [header, below @ ..] => !below.is_empty() && joined_columns(header, below).is_none(),
-        [] => false,
+    let flaws = |(_, titles, rows): &(u8, usize, Vec<Row>)| match &rows[*titles..] {
+        [header, below @ ..] if header.width() > 1 && joined_columns(header, below).is_none() => {
+            (below.is_empty(), below.iter().any(|row| row.record.len() != header.record.len()))
+        }
+        _ => (true, true),
     };
     let (delimiter, titles, rows) = match dialect.delimiter()? {
         Some(delimiter) => split(delimiter),
-        None => steady_delimiters(lines).map(split).find(has_header).unwrap_or_else(|| split(b',')),
+        None => {
+            steady_delimiters(lines).chain([b',']).map(split).min_by_key(flaws).expect("there is a comma")
+        }
     };
     let Some((header, below)) = rows[titles..].split_first() else {
         return Err(source.error("there is no header and no row"));

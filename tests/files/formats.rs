@@ -128,6 +128,14 @@ fn commas_in_names_and_titles_do_not_split_a_table_with_decimal_commas() {
 }
 
 #[test]
+fn semicolons_in_the_last_rows_do_not_split_a_table_with_commas() {
+    for notes in [["a", "a", "a", "a;b"], ["a;b", "a; b; c", "a;b", "a; b; c"]] {
+        let read = rows(&samples(format!("note,y\n{}", notes.map(|note| format!("{note},p\n")).concat())));
+        assert_eq!(read, notes.map(|note| [note, "p"]));
+    }
+}
+
+#[test]
 fn a_gap_sets_a_title_apart_from_a_table_of_text() {
     let table = "colour,shape,kind\nred,round,a\nblue,flat,b\n";
     assert_eq!(samples(format!("Survey, 2024\n\n{table}")), samples(table));

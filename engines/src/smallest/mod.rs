@@ -119,16 +119,14 @@ pub fn smallest(
     climb.start(budget);
     match climb.prove(LARGEST_PROOF, &proof_budget) {
         Err(Halt::Unsupported(cause)) if goal.options.engine != Engine::Auto => return Err(cause),
-        Err(_) if problem.limits.ensemble > 1 => {
+        Err(_) if problem.limits.ensemble > 1 && !budget.is_spent() => {
             // A single model is a vote too, and its searches reach much further.
             let proof_time = goal.proof_time.map(|time| time / 12);
             let single =
                 smallest(&ensemble::singles(problem), &Goal { proof_time, ..goal.clone() }, budget, &|_| ());
-            single
-                .ok()
-                .and_then(|least| least.model)
-                .into_iter()
-                .for_each(|model| climb.offer(model, budget));
+            if let Ok(Least { model: Some(model), .. }) = single {
+                climb.offer(model, budget);
+            }
         }
         Err(_) => _ = climb.polish(budget),
         Ok(()) => {}
