@@ -80,9 +80,7 @@ pub(super) fn present(outcome: Outcome, config: &Config, printer: &mut Printer) 
     let outcome = std::mem::ManuallyDrop::new(outcome);
     let report = &outcome.report;
     let printed = printer.print_front(report, config.output.show_all, config.output.out.as_deref());
-    if let Some((steps, out)) = outcome.certified.as_ref().zip(config.output.out.as_deref()) {
-        super::verify::tell_steps(&outcome, steps, out, printer);
-    }
+    super::verify::tell_steps(&outcome, config, printer);
     if outcome.interrupted { Err(front_so_far()) } else { printed }
 }
 

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use paretree_model::Budget;
 
 use super::{INCOMPLETE, Printer, interrupt};
-use crate::certificate::{Checks, Failure, Steps, verify};
+use crate::certificate::{Checks, Failure, verify};
 use crate::explain::Outcome;
+use crate::spec::Config;
 use crate::{Error, Result};
 
 #[derive(Debug, clap::Args)]
@@ -48,14 +49,15 @@ impl Verify {
 }
 
 /// Sums up the certificate of a run, whose gaps have had their warnings.
-pub(super) fn tell_steps(outcome: &Outcome, steps: &Steps, out: &Path, printer: &Printer) {
+pub(super) fn tell_steps(outcome: &Outcome, config: &Config, printer: &Printer) {
+    let (Some(steps), Some(out)) = (&outcome.certified, &config.output.out) else { return };
     let (all, open) = (steps.0.len(), steps.uncertified().count());
-    let data = match (&outcome.saved, outcome.report.run.options["data"].as_str()) {
-        (Some(saved), Some(pool)) => format!("{} --pool {pool}", saved.display()),
-        (Some(saved), None) => saved.display().to_string(),
-        (None, named) => named.unwrap_or("DATA.csv").into(),
+    let word = |path: &Path| shlex::try_quote(&path.to_string_lossy()).unwrap_or_default().into_owned();
+    let data = match (&outcome.saved, config.spec.data.data.as_deref().filter(|path| *path != "-")) {
+        (Some(saved), Some(pool)) => format!("{} --pool {}", word(saved), word(pool)),
+        (Some(saved), None) => word(saved),
+        (None, named) => named.map_or("DATA.csv".into(), word),
     };
-    let check =
-        (open < all).then(|| format!(" To check them: paretree verify {} --data {data}", out.display()));
+    let check = (open < all).then(|| format!(" To check them: paretree verify {} --data {data}", word(out)));
     printer.note(&format!("Certified {} of {all} steps.{}", all - open, check.unwrap_or_default()));
 }

@@ -223,7 +223,7 @@ fn trust_entries(report: &Report, entry: &mut dyn FnMut(&str, &str)) {
     if report.run.options["certify"] == true {
         entry(
             "Certificate",
-            "The run was asked for proofs. `paretree verify` on this page’s folder checks them, and says which \
+            "The run was asked for proofs. “paretree verify” on this page’s folder checks them, and says which \
              points they cover.",
         );
     }
