@@ -20,16 +20,22 @@ pub(super) fn by_cost(fair: &mut Fair<Front>) -> Result<(), Stopped> {
     let mut polish = Polish::new(&questions, fair.groups);
     for mut limits in depths(problem) {
         let hull = Hull::find(fair, &limits, limit..=limit)?;
-        polish.run(fair, &hull.trees)?;
         let mut max_cost = problem.max_cost();
         if limits != problem.limits {
             max_cost = max_cost.min(problem.cheapest_test() * Cost::from(limits.depth() + 1) - 1);
             limits.max_cost = Some(max_cost);
         }
         hull.prices.iter().for_each(|priced| prove(fair, priced, 0, max_cost));
+        if fair.kept.is_complete() {
+            break;
+        }
+        polish.run(fair, &hull.trees)?;
         let priced = hull.tightest(to_beat(fair, max_cost), limit);
         let ceiling = |fair: &Fair<Front>, cost, band| priced.ceiling(edge(fair, priced, cost, band), limit);
-        list(fair, (priced, &limits), ceiling, |fair, band| prove(fair, priced, band, max_cost))?;
+        list(fair, (priced, &limits), ceiling, |fair, band| {
+            prove(fair, priced, band, max_cost);
+            fair.kept.is_complete()
+        })?;
     }
     Ok(())
 }
@@ -56,7 +62,7 @@ pub(super) fn by_balance(fair: &mut Fair<Staircase>) -> Result<(), Stopped> {
             let highest = steps.map(|(step, end)| priced.ceiling(step.point.loss + 1, end)).max();
             highest.unwrap_or(0).min(priced.band(band))
         };
-        list(fair, (priced, &problem.limits), ceiling, |_, _| ())?;
+        list(fair, (priced, &problem.limits), ceiling, |_, _| false)?;
         fair.limit = lowest - 1;
     }
     Ok(())
@@ -69,12 +75,12 @@ fn depths(problem: &Problem) -> impl Iterator<Item = Limits> {
 }
 
 /// Lists ever wider bands of trees. `ceiling` is that for a cost in a band, and `done` hears of each
-/// finished band; the last is `Loss::MAX`.
+/// finished band and says whether that is enough; the last is `Loss::MAX`.
 fn list<K: Kept>(
     fair: &mut Fair<K>,
     (priced, limits): (&Priced, &Limits),
     ceiling: impl Fn(&Fair<K>, Cost, Loss) -> i64,
-    done: impl Fn(&mut Fair<K>, Loss),
+    done: impl Fn(&mut Fair<K>, Loss) -> bool,
 ) -> Result<(), Stopped> {
     let (setting, groups) = (fair.setting, fair.groups);
     let (problem, _) = priced::problem(setting.problem, groups, priced.price, limits);
@@ -93,7 +99,9 @@ fn list<K: Kept>(
                 band = Loss::MAX;
             }
             lister.list_fair(fair, priced, &|fair| stairs(fair, band))?;
-            done(fair, band);
+            if done(fair, band) {
+                break;
+            }
         }
         Ok(())
     })
