@@ -83,12 +83,13 @@ def streed(options: argparse.Namespace, name: str, frame: pd.DataFrame) -> tuple
 
 def smallest(options: argparse.Namespace, frame: pd.DataFrame, *flags: object) -> tuple[float, int | str]:
     """The median seconds, and the size or else the range in which it lies."""
-    patience = options.own_patience or options.patience
     runs: list[harness.Run] = []
     with tempfile.TemporaryDirectory() as folder:
         path = workloads.write(frame, Path(folder) / "table.csv")
         while harness.keep_repeating([run.seconds for run in runs]):
-            runs.append(harness.paretree(options.binary, "smallest", path, "--time-limit", patience, *flags))
+            runs.append(
+                harness.paretree(options.binary, "smallest", path, "--time-limit", options.patience, *flags)
+            )
     run = sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
     assert run.front[-1][1] == 0, "the model makes errors"
     low, high = (run.report["smallest"][key] for key in ("lower_bound", "found"))
@@ -147,7 +148,6 @@ def classes(options: argparse.Namespace) -> None:
 def main() -> None:
     parser = harness.parser(__doc__)
     parser.add_argument("--patience", type=float, default=60, help="the seconds that each tool gets")
-    parser.add_argument("--own-patience", type=float, help="other seconds for paretree")
     parser.add_argument("--percents", type=int, nargs="+", default=[20, 50], help="the shares of the rows")
     parser.add_argument("--seeds", type=int, default=1, help="samples of each set and share")
     parser.add_argument("--peers", type=Path, help="a file that keeps STreeD's results between runs")

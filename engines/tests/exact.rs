@@ -9,17 +9,11 @@ use paretree_engines::{Board, Options, maxsat, search};
 use paretree_model::{Budget, Cells, Class, Count, Feature, FeatureKind, Front, Label, Limits, Problem};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use reference::{Scale, assert_exact, assert_sound_against, pairs, true_front};
+use reference::{Scale, assert_exact, assert_sound_against, pairs, seeds, true_front};
 
 const CLASSES: [Class; 3] = [Class::Diagram, Class::List, Class::Set];
 /// Beyond the brute force.
 const MIDDLE: Scale = Scale { size: 5, predicates: 9, levels: 4, cells: 40, labels: 3 };
-
-/// The seeds of one test. `PARETREE_SEEDS=50` runs fifty times as many.
-fn seeds(count: u64) -> std::ops::Range<u64> {
-    let factor = std::env::var("PARETREE_SEEDS").map_or(1, |factor| factor.parse().unwrap());
-    0..count * factor
-}
 
 fn problems(count: u64, make: impl Fn(u64, Class) -> Problem + Copy) -> impl Iterator<Item = Problem> {
     seeds(count).flat_map(move |seed| CLASSES.map(|class| make(seed, class)))

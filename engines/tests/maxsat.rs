@@ -14,14 +14,10 @@ use paretree_model::{
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use reference::Scale;
+use reference::seeds;
 use rustsat::solvers::{Solve, SolveIncremental, SolverResult};
 use rustsat::types::TernaryVal;
 use rustsat_cadical::CaDiCaL;
-
-/// `PARETREE_SEEDS` asks for a longer run.
-fn seeds(count: u64) -> std::ops::Range<u64> {
-    0..std::env::var("PARETREE_SEEDS").map_or(count, |count| count.parse().unwrap())
-}
 
 fn problems(count: u64) -> impl Iterator<Item = Problem> {
     seeds(count).cartesian_product(Class::ALL).map(|(seed, class)| reference::problem(seed, class))

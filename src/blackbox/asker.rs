@@ -12,14 +12,15 @@ use rustc_hash::FxHashMap;
 use super::alignment::{Alignment, Halt};
 use super::codes::Answers;
 use super::pace::Pace;
+use super::retries::with_retries;
 use super::sheet::input_hash;
 use super::store::refusal;
 use super::{Batch, BlackBox, Record, Sheet, Store};
+use crate::Result;
 use crate::digest::random;
 use crate::explain::{Event, Observer};
 use crate::spec::sampling::SamplingOptions;
 use crate::table::{Interner, Texts, label_key, quoted};
-use crate::{Error, Result};
 
 /// So many distinct inputs are remembered, to notice one that gets two labels.
 const REMEMBERED: usize = 400_000;
@@ -257,37 +258,6 @@ impl<'a> Work<'a, '_> {
         self.answered += positions.len();
         Ok(())
     }
-}
-
-/// Repeats a call that the user's program failed, after a pause that doubles.
-pub(super) fn with_retries<T>(
-    retries: u32,
-    budget: &Budget,
-    observer: impl Fn(Event),
-    call: impl Fn() -> Result<T>,
-) -> Result<T> {
-    for retry in 1.. {
-        if budget.is_interrupted() {
-            break;
-        }
-        match call() {
-            Err(Error::BlackBox(cause)) if retry <= retries => {
-                let mut lines = cause.lines();
-                let cause = lines.next().unwrap_or_default().split(';').next().unwrap_or_default();
-                let last_words =
-                    lines.last().map_or(String::new(), |line| format!(" after {}", quoted(line.trim())));
-                observer(Event::Warning(&format!(
-                    "{cause}{last_words}; trying again ({retry} of {retries})"
-                )));
-            }
-            result => return result,
-        }
-        let pause = budget.within(Duration::from_millis(50 << retry.min(9)));
-        while !pause.is_spent() {
-            std::thread::sleep(Duration::from_millis(10));
-        }
-    }
-    Err(Error::Interrupted("interrupted".into()))
 }
 
 fn varying([first, second]: [&str; 2]) -> String {

@@ -8,6 +8,7 @@ mod distribution;
 mod hook;
 mod inquiry;
 mod pace;
+mod retries;
 mod sampler;
 mod sheet;
 mod source;

@@ -42,7 +42,7 @@ impl Sampler {
         let arguments = [count.to_string(), seed.to_string()];
         let most_bytes = (count * 16_384 + limits::ROW_BYTES).min(1 << 28);
         let run = || self.program.run(&arguments, &[], most_bytes, budget);
-        let mut output = super::asker::with_retries(self.retries, budget, |_| (), run)?;
+        let mut output = super::retries::with_retries(self.retries, budget, |_| (), run)?;
         let text = std::mem::take(&mut output.stdout);
         let fail = |cause: &str| self.program.failure(cause, &output);
 

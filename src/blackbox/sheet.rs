@@ -43,7 +43,7 @@ pub(crate) struct Sheet {
 impl Sheet {
     /// The sheet with this name, with whatever answers the store has for it.
     pub fn open(store: Option<&Store>, name: &str, is_drawn: bool) -> Result<Self> {
-        let name = format!("{name}.csv");
+        let name = Self::file_name(name);
         let origin = store.and_then(Store::earlier).map(|folder| folder.join(&name));
         let mut sheet = Self {
             name,
@@ -66,6 +66,10 @@ impl Sheet {
             }
         }
         Ok(sheet)
+    }
+
+    pub fn file_name(name: &str) -> String {
+        format!("{name}.csv")
     }
 
     /// The number of answers that earlier runs left.

@@ -5,7 +5,7 @@ use paretree_model::Problem;
 use super::session::{POOL, Session, TIME_PARTS, queries, with_session};
 use super::setup::{Scope, Subject, expected_labels};
 use super::{Context, Event, Outcome, Round, Sizing, claims, record};
-use crate::blackbox::Store;
+use crate::blackbox::{Sheet, Store};
 use crate::pac::{IntervalSource, Plan, exact_guarantee};
 use crate::report::Report;
 use crate::table::Table;
@@ -90,8 +90,12 @@ impl Session<'_> {
         // Only now is the run finished: after any earlier end, the next one resumes it.
         self.asker.store.as_ref().filter(|_| !interrupted).map_or(Ok(()), Store::finish)?;
         let sheet = if is_exact { POOL.into() } else { samples_name(&scope, self.context) };
-        let saved =
-            self.asker.store.as_ref().and_then(Store::current).map(|folder| folder.join(sheet + ".csv"));
+        let saved = self
+            .asker
+            .store
+            .as_ref()
+            .and_then(Store::current)
+            .map(|folder| folder.join(Sheet::file_name(&sheet)));
         Ok(Outcome { report, round, saved, interrupted, certified: None })
     }
 

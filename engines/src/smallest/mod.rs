@@ -44,6 +44,8 @@ const MANY_FEATURES: usize = 256;
 const SUPPORT_CODES: usize = 1 << 21;
 /// Without a proof to wait for, the improvement ends after so many passes in vain.
 const PATIENCE: usize = 1_000;
+/// After the proof of an ensemble, that of a single model gets one of so many parts of its time.
+const SINGLE_SHARE: u32 = 12;
 /// The first model may take this much longer than the budget.
 const GRACE: Duration = Duration::from_millis(100);
 
@@ -121,7 +123,7 @@ pub fn smallest(
         Err(Halt::Unsupported(cause)) if goal.options.engine != Engine::Auto => return Err(cause),
         Err(_) if problem.limits.ensemble > 1 && !budget.is_spent() => {
             // A single model is a vote too, and its searches reach much further.
-            let proof_time = goal.proof_time.map(|time| time / 12);
+            let proof_time = goal.proof_time.map(|time| time / SINGLE_SHARE);
             let single =
                 smallest(&ensemble::singles(problem), &Goal { proof_time, ..goal.clone() }, budget, &|_| ());
             if let Ok(Least { model: Some(model), .. }) = single {

@@ -12,10 +12,8 @@ use super::{
     ENGINES, GIVE_UP, assert_fit_to_report, complete, labelled_by, on_threads, options, stopped_when,
 };
 
-/// `PARETREE_SEEDS` asks for a longer run.
 fn problems(count: u64) -> impl Iterator<Item = Problem> {
-    let count = std::env::var("PARETREE_SEEDS").map_or(count, |count| count.parse().unwrap());
-    iproduct!(0..count, Class::ALL).map(|(seed, class)| ensemble_problem(seed, class))
+    iproduct!(crate::reference::seeds(count), Class::ALL).map(|(seed, class)| ensemble_problem(seed, class))
 }
 
 fn is_for(engine: Engine, problem: &Problem) -> bool {

@@ -12,6 +12,11 @@ pub use brute_force::{each_model, true_front};
 pub use generate::{Scale, ensemble_problem, problem, problem_at};
 pub use planted::planted;
 
+/// The seeds of one test. `PARETREE_SEEDS=50` runs fifty times as many.
+pub fn seeds(count: u64) -> std::ops::Range<u64> {
+    0..count * std::env::var("PARETREE_SEEDS").map_or(1, |factor| factor.parse().unwrap())
+}
+
 /// The cost and loss of each point.
 pub fn pairs(front: &Front) -> Vec<(Cost, Loss)> {
     front.points().iter().map(|point| (point.cost, point.loss)).collect()

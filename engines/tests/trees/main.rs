@@ -15,7 +15,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use paretree_engines::{Board, Options, search};
 use paretree_model::{Budget, Class, Front, Problem};
-use reference::{Scale, assert_sound_against, pairs};
+use reference::{Scale, assert_sound_against, pairs, seeds};
 
 /// No cache and no tables; tables with a cache that evicts all the time; no limit.
 const MEMORY_LIMITS: [usize; 3] = [0, 600_000, 1 << 30];
@@ -44,11 +44,6 @@ fn assert_front(problem: &Problem, truth: &[(u64, u64)], seed: u64) {
         assert!(front.is_complete(), "seed {seed}, memory {memory_limit}");
         assert_sound_against(problem, &front, truth);
     }
-}
-
-/// `TREE_SEEDS=100` multiplies the number of cases, for a longer hunt.
-fn seeds(count: u64) -> std::ops::Range<u64> {
-    0..count * std::env::var("TREE_SEEDS").map_or(1, |factor| factor.parse().unwrap())
 }
 
 #[test]

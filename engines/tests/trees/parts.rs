@@ -40,9 +40,8 @@ fn assert_parts_make_the_whole(problem: &Problem, options: &Options, seed: u64) 
 
 #[test]
 fn parts_make_the_whole() {
-    let seeds = std::env::var("SEEDS").map_or(60, |seeds| seeds.parse().unwrap());
     for class in Class::ALL {
-        for seed in 0..seeds {
+        for seed in crate::seeds(60) {
             let (size, levels) = if class == Class::Tree { (5, 6) } else { (4, 3) };
             let scale = Scale { size, predicates: 9, levels, cells: 40, labels: 3 };
             for problem in [reference::problem(seed, class), reference::problem_at(seed, class, scale)] {

@@ -123,9 +123,8 @@ impl<'a> Polish<'a> {
             for label in [0, 1].map(Label) {
                 offer(Totals::leaf(place.0, label), &|_| Target::Label(label));
             }
-            let splits = place.1.iter().filter(|_| path.len() < problem.limits.depth() as usize);
             for Split { predicate, sides } in
-                splits.filter(|split| split.sides.iter().all(|side| is_filled(side.sums)))
+                place.1.iter().filter(|split| split.sides.iter().all(|side| is_filled(side.sums)))
             {
                 let test = Totals { cost: problem.predicate(*predicate).cost, size: 1, ..Totals::default() };
                 // Each branch gets its best label, but for one or none.
